@@ -33,6 +33,7 @@ import (
 	"github.com/wardbench/wardbench/sdk/category"
 	"github.com/wardbench/wardbench/taskspecs"
 	"github.com/wardbench/wardbench/verifiers"
+	"github.com/wardbench/wardbench/verifiers/builtin"
 	"github.com/wardbench/wardbench/verifiers/general"
 	"github.com/wardbench/wardbench/verifiers/medsevents"
 )
@@ -46,18 +47,16 @@ func main() {
 			terminal.Adapter(), codex.Adapter(), claudecode.Adapter(), copilot.Adapter(), remote.Adapter(),
 		},
 	}
-	packages := map[string]string{medsevents.Name: "./verifiers/parquetmodule"}
-	plugin.Verifiers = []sdk.Verifier{
-		{Name: medsevents.Name, Description: "A MEDS dataset with exactly gold's events.", Settings: medsevents.Settings, Module: parquetModule},
-	}
-	for _, v := range verifiers.All() {
-		pkg, module := "./verifiers/module", verifierModule
-		if general.ByName()[v.Name] != nil {
-			pkg, module = "./verifiers/generalmodule", generalModule
+	packages := map[string]string{}
+	offer := func(pkg string, module []byte, held ...builtin.Verifier) {
+		for _, v := range held {
+			packages[v.Name] = pkg
+			plugin.Verifiers = append(plugin.Verifiers, sdk.Verifier{Name: v.Name, Description: v.Description, Settings: v.Settings, Module: module})
 		}
-		packages[v.Name] = pkg
-		plugin.Verifiers = append(plugin.Verifiers, sdk.Verifier{Name: v.Name, Description: v.Description, Settings: v.Settings, Module: module})
 	}
+	offer("./verifiers/parquetmodule", parquetModule, medsevents.Builtin())
+	offer("./verifiers/generalmodule", generalModule, general.All()...)
+	offer("./verifiers/module", verifierModule, verifiers.All()...)
 	os.Exit(core.Main(core.Builtins{
 		Plugin: plugin, Suites: taskspecs.Suites, SandboxInit: sandboxInit, Datasets: datasets.Files, ScriptPlugin: script.Load,
 		Providers: []results.Provider{

@@ -2,10 +2,10 @@
 package main
 
 import (
-	"github.com/wardbench/wardbench/sdk/verifier"
+	"github.com/wardbench/wardbench/verifiers/builtin"
 	"github.com/wardbench/wardbench/verifiers/general"
 )
 
 func main() {
-	verifier.MainByName(general.ByName())
+	builtin.Main(general.All()...)
 }

@@ -8,8 +8,8 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/wardbench/wardbench/sdk/setting"
 	"github.com/wardbench/wardbench/sdk/verifier"
+	"github.com/wardbench/wardbench/verifiers/builtin"
 	"github.com/wardbench/wardbench/verifiers/internal/lenient"
 	"github.com/wardbench/wardbench/verifiers/medsevents/internal/column"
 )
@@ -17,8 +17,10 @@ import (
 // Name is the label of the verifier's block.
 const Name = "meds_events"
 
-// Settings is empty: a conversion is right or it is not.
-var Settings []setting.Spec
+// Builtin describes the verifier. It has no settings: a conversion is right or it is not.
+func Builtin() builtin.Verifier {
+	return builtin.Verifier{Name: Name, Description: "A MEDS dataset with exactly gold's events.", Grade: Grade}
+}
 
 // The parts of a submission.
 const (

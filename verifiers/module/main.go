@@ -1,16 +1,12 @@
-// Command module is the built-in verifiers as one WASI command. Sharing a module
-// means sharing Go's runtime, which is most of its size and of its time to compile.
+// Command module is the other built-in verifiers as one WASI command. Sharing a module
+// means sharing Go's runtime, which is much of its size and of its time to compile.
 package main
 
 import (
-	"github.com/wardbench/wardbench/sdk/verifier"
 	"github.com/wardbench/wardbench/verifiers"
+	"github.com/wardbench/wardbench/verifiers/builtin"
 )
 
 func main() {
-	byName := map[string]verifier.Func{}
-	for _, builtin := range verifiers.All() {
-		byName[builtin.Name] = builtin.Grade
-	}
-	verifier.MainByName(byName)
+	builtin.Main(verifiers.All()...)
 }
