@@ -97,6 +97,40 @@ func TestNoTwoRunnersCanHaveOneTrial(t *testing.T) {
 	p.shard("run", "1/3", "--agent", "noop").exits(0)
 }
 
+func TestSlurmJobOutwaitsTheLockOfAFailedNode(t *testing.T) {
+	t.Parallel()
+	p := sandboxed(t, self)
+	p.write("spec.hcl", task("dose", answer, "for_each = toset(range(2))"))
+	p.shard("run", "2/2", "--agent", "noop").exits(0)
+	// The test holds the lock as a file server would.
+	const name = "run/locks/1-of-2"
+	sign := func(host string) { p.write(name, "process 7 on "+host+", since 2026-01-01T00:00:00Z") }
+	sign("failed-node")
+	lock, err := os.Open(p.path(name))
+	check(t, err)
+	defer lock.Close()
+	check(t, syscall.Flock(int(lock.Fd()), syscall.LOCK_EX))
+	p.shard("run", "1/2", "--agent", "noop").exits(2, "in use by process 7 on failed-node")
+
+	p.env = append(p.env, "SLURM_JOB_ID=12")
+	p.shard("run", "1/3", "--agent", "noop").exits(2, "as shard 1/2")
+	sign(must(t, os.Hostname))
+	p.shard("run", "1/2", "--agent", "noop").exits(2, "in use by process 7")
+
+	sign("failed-node")
+	waiting := func() *process {
+		w := p.shard("run", "1/2", "--agent", "noop")
+		eventually(t, "the job waits", func() bool { return strings.Contains(w.stderr.String(), "Another node holds") })
+		return w
+	}
+	cancelled := waiting()
+	check(t, cancelled.cmd.Process.Signal(syscall.SIGINT))
+	cancelled.exits(130)
+	replacement := waiting()
+	check(t, syscall.Flock(int(lock.Fd()), syscall.LOCK_UN))
+	replacement.exits(0, "0/2")
+}
+
 func TestBudgetHoldsAcrossShards(t *testing.T) {
 	t.Parallel()
 	p := sandboxed(t, self)

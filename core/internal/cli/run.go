@@ -109,7 +109,7 @@ func (in *invocation) run(ctx context.Context, arguments []string, stdout io.Wri
 			return err
 		}
 	}
-	if err := in.openStore(); err != nil {
+	if err := in.openStore(ctx); err != nil {
 		return err
 	}
 	defer in.store.Close()

@@ -13,12 +13,13 @@ import (
 	"github.com/wardbench/wardbench/core/internal/layout"
 	"github.com/wardbench/wardbench/core/internal/runner"
 	"github.com/wardbench/wardbench/core/internal/runstore"
+	"github.com/wardbench/wardbench/core/internal/slurm"
 	"github.com/wardbench/wardbench/core/internal/taskcache"
 	"github.com/wardbench/wardbench/core/results"
 )
 
 // openStore locks the run folder, and settles the seed.
-func (in *invocation) openStore() (err error) {
+func (in *invocation) openStore(ctx context.Context) (err error) {
 	if len(in.loaded.Tasks) == 0 {
 		return errNoTasks
 	}
@@ -27,7 +28,7 @@ func (in *invocation) openStore() (err error) {
 			return fmt.Errorf("make a run folder: %w. Give --out a folder that you can write to", err)
 		}
 	}
-	if in.store, err = runstore.Open(in.out, in.shard); err != nil {
+	if in.store, err = in.lockShard(ctx); err != nil {
 		return err
 	}
 	if earlier := in.store.Earlier; earlier != nil {
@@ -40,6 +41,29 @@ func (in *invocation) openStore() (err error) {
 		in.store.Close()
 	}
 	return err
+}
+
+// staleLockPatience outlasts the time for which NFS and Lustre keep a dead client's locks.
+const staleLockPatience = 10 * time.Minute
+
+// lockShard waits for its lock if this may be the job that replaces one on a failed node.
+func (in *invocation) lockShard(ctx context.Context) (*runstore.Store, error) {
+	for deadline, said := time.Now().Add(staleLockPatience), false; ; said = true {
+		store, err := runstore.Open(in.out, in.shard)
+		refusal, refused := errors.AsType[*runstore.Refusal](err)
+		if !refused || !refusal.HeldElsewhere || !slurm.InJob() || time.Now().After(deadline) {
+			return store, err
+		}
+		if !said {
+			in.display.Say("Another node holds this job's lock in %s. In case that node has failed, waiting up to %.0f minutes for the file server to release it.",
+				in.out, staleLockPatience.Minutes())
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(time.Second):
+		}
+	}
 }
 
 func newRunDir() (string, error) {

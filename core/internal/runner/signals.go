@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/wardbench/wardbench/core/internal/runstore"
+	"github.com/wardbench/wardbench/core/internal/slurm"
 )
 
 // What a person or a scheduler does to the whole job must not be scored as the
@@ -34,7 +35,7 @@ func awaitShutdown(ctx context.Context, wait time.Duration) {
 // scheduler's job, if the work had a process that was exposed to signals.
 func (r *Runner) terminatedWith(ctx context.Context, began, ended time.Time, exposed bool) bool {
 	lag := min(longestSignalLag, ended.Sub(began)/100)
-	if exposed && (r.Store.Shard != runstore.Whole || os.Getenv("SLURM_JOB_ID") != "") {
+	if exposed && (r.Store.Shard != runstore.Whole || slurm.InJob()) {
 		lag = max(lag, usualSignalLag)
 	}
 	awaitShutdown(ctx, lag-time.Since(ended))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 
@@ -68,12 +69,16 @@ func claim(dir, name string) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	host, _ := os.Hostname()
 	// With a full disk there is no signature, and the run stops at its first real write.
 	if lock.Truncate(0) == nil {
-		_, _ = fmt.Fprintf(lock, "process %d on %s, since %s", os.Getpid(), host, time.Now().Format(time.RFC3339))
+		_, _ = fmt.Fprintf(lock, "process %d%ssince %s", os.Getpid(), onThisHost(), time.Now().Format(time.RFC3339))
 	}
 	return lock, nil
+}
+
+func onThisHost() string {
+	host, _ := os.Hostname()
+	return " on " + host + ", "
 }
 
 func holderOf(dir, name string) string {
@@ -95,7 +100,10 @@ func (s *Store) lock() error {
 		if by != Whole {
 			holder += ", as shard " + by.String()
 		}
-		return refusef("%s is in use by %s. Wait for that run to end, or give another --out", s.named, holder)
+		return &Refusal{
+			Reason:        fmt.Sprintf("%s is in use by %s. Wait for that run to end, or give another --out", s.named, holder),
+			HeldElsewhere: by == s.Shard && !strings.Contains(holder, onThisHost()),
+		}
 	}
 	if s.Shard != Whole {
 		// Sharing the whole run's lock keeps out even a wardbench that knows no shards.

@@ -44,6 +44,9 @@ type Store struct {
 // Refusal says that a folder cannot take this run.
 type Refusal struct {
 	Reason string
+	// HeldElsewhere is set if all that stands in the way is the lock of this very shard,
+	// signed by another machine. That machine may have died.
+	HeldElsewhere bool
 }
 
 func (r *Refusal) Error() string { return r.Reason }

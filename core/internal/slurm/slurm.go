@@ -19,6 +19,9 @@ import (
 
 const commandTimeout = 2 * time.Minute
 
+// InJob reports whether this process is part of a Slurm job.
+func InJob() bool { return os.Getenv("SLURM_JOB_ID") != "" }
+
 // call runs one of Slurm's commands, and returns what it prints.
 func call(ctx context.Context, stdin, program string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
