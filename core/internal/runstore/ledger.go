@@ -53,9 +53,13 @@ const (
 	ByService
 )
 
+func (s *Store) ledgerFile() string {
+	return filepath.Join(s.Dir, layout.Spending, s.Shard.fileName()+ledgerExtension)
+}
+
 // Ledger opens the ledger of this process's shard, counting those of all shards.
 func (s *Store) Ledger() (*Ledger, error) {
-	l := &Ledger{store: s, own: s.Shard.fileName() + ledgerExtension, accounts: map[string]*account{}}
+	l := &Ledger{store: s, own: filepath.Base(s.ledgerFile()), accounts: map[string]*account{}}
 	return l, l.refresh()
 }
 
@@ -68,7 +72,7 @@ func (l *Ledger) Add(trial results.Trial, by Spender, usage results.Usage) {
 	defer l.mu.Unlock()
 	l.account(l.own).count(usage)
 	if l.err == nil {
-		l.err = AppendLine(filepath.Join(l.store.Dir, layout.Spending, l.own),
+		l.err = AppendLine(l.store.ledgerFile(),
 			Charge{time.Now().UTC().Truncate(time.Second), trial.Agent, trial.Task, trial.Attempt, by == ByJudge, by == ByService, usage})
 	}
 }

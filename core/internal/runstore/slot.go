@@ -107,7 +107,7 @@ func (s Slot) changed(trial results.Trial) string {
 	return ""
 }
 
-// Commit stores the result, after all else in the folder is on disk.
+// Commit stores the result, after all else in the folder, and the shard's ledger, is on disk.
 func (s Slot) Commit(trial results.Trial) error {
 	paths, err := filetree.List(s.dir)
 	if err != nil {
@@ -121,6 +121,11 @@ func (s Slot) Commit(trial results.Trial) error {
 	paths = append(paths, task)
 	if _, done := s.store.durableTasks.Load(task); !done {
 		paths = append(paths, filepath.Dir(task), filepath.Join(s.store.Dir, layout.Trials))
+	}
+	// A power cut must not leave a result whose cost the budget has forgotten.
+	ledger := s.store.ledgerFile()
+	if _, err := os.Lstat(ledger); err == nil {
+		paths = append(paths, ledger, filepath.Dir(ledger), s.store.Dir)
 	}
 	if err := writeJSON(filepath.Join(s.dir, layout.Result), trial, paths...); err != nil {
 		return err
