@@ -19,6 +19,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/wardbench/wardbench/agents/internal/tail"
 	"github.com/wardbench/wardbench/sdk/agent"
 	"github.com/wardbench/wardbench/sdk/sdktest"
 )
@@ -153,7 +154,7 @@ func TestResultsKeepTheRightBytesHoweverTheyArrive(t *testing.T) {
 	_, _ = source.Read(all)
 	for _, size := range []int{0, 1, maxStreamBytes, maxStreamBytes + 1, maxReadBytes, maxReadBytes + 1, len(all)} {
 		for _, offset := range []int{0, random.IntN(size + 2)} {
-			data, stream, part, full := all[:size], ends{}, window{skip: int64(offset)}, false
+			data, stream, part, full := all[:size], tail.Ends{Limit: maxStreamBytes}, window{skip: int64(offset)}, false
 			for chunk := range slices.Chunk(data, 1000+random.IntN(1<<20)) {
 				_, _ = stream.Write(chunk)
 				_, err := part.Write(chunk)
@@ -163,7 +164,7 @@ func TestResultsKeepTheRightBytesHoweverTheyArrive(t *testing.T) {
 			if size > maxStreamBytes {
 				kept = slices.Concat(data[:maxStreamBytes/2], data[size-maxStreamBytes/2:])
 			}
-			if !bytes.Equal(stream.bytes(), kept) || stream.cut() != (len(kept) < size) {
+			if !bytes.Equal(joined(stream), kept) || stream.Cut != int64(size-len(kept)) {
 				t.Errorf("a stream of %d bytes is kept wrongly", size)
 			}
 			if !bytes.Equal(part.kept, rest[:min(len(rest), maxReadBytes)]) || full != (len(rest) > maxReadBytes) {

@@ -6,10 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
+	"github.com/wardbench/wardbench/agents/internal/tail"
 	"github.com/wardbench/wardbench/sdk/sandbox"
 )
 
@@ -71,7 +71,7 @@ func (b toolbox) exec(ctx context.Context, c call) (result, error) {
 	case c.TimeoutSeconds < 0:
 		return result{}, sandbox.Refusef("timeout_seconds cannot be negative")
 	}
-	var stdout, stderr ends
+	stdout, stderr := tail.Ends{Limit: maxStreamBytes}, tail.Ends{Limit: maxStreamBytes}
 	exit, err := b.sandbox.Exec(ctx, sandbox.Command{
 		Args: c.Args, Env: b.env, Stdin: c.Stdin, Stdout: &stdout, Stderr: &stderr,
 		Timeout: time.Duration(math.Ceil(min(c.TimeoutSeconds, maxTimeoutSeconds) * float64(time.Second))),
@@ -81,8 +81,8 @@ func (b toolbox) exec(ctx context.Context, c call) (result, error) {
 		err = sandbox.Refusef("%v", err)
 	}
 	return result{
-		ExitStatus: &exit.Code, Stdout: stdout.bytes(), Stderr: stderr.bytes(),
-		TimedOut: &exit.TimedOut, Truncated: new(exit.Truncated || stdout.cut() || stderr.cut()),
+		ExitStatus: &exit.Code, Stdout: joined(stdout), Stderr: joined(stderr),
+		TimedOut: &exit.TimedOut, Truncated: new(exit.Truncated || stdout.Cut > 0 || stderr.Cut > 0),
 	}, err
 }
 
@@ -104,29 +104,9 @@ func (b toolbox) readFile(ctx context.Context, c call) (result, error) {
 	return result{Content: part.kept, Truncated: &more}, err
 }
 
-// ends keeps the start and the end of a stream, which is where its causes and errors are.
-type ends struct {
-	head, tail []byte
-	total      int64
-}
-
-func (e *ends) Write(data []byte) (int, error) {
-	const half = maxStreamBytes / 2
-	room := min(half-len(e.head), len(data))
-	e.head, e.tail = append(e.head, data[:room]...), append(e.tail, data[room:]...)
-	e.tail = e.tail[max(0, len(e.tail)-half):]
-	e.total += int64(len(data))
-	return len(data), nil
-}
-
-func (e *ends) cut() bool { return e.total > maxStreamBytes }
-
-// bytes is never nil, which would leave the field out.
-func (e *ends) bytes() []byte {
-	if e.total == 0 {
-		return []byte{}
-	}
-	return slices.Concat(e.head, e.tail)
+// joined is never nil, which would leave the field out.
+func joined(stream tail.Ends) []byte {
+	return append(append([]byte{}, stream.Head...), stream.Tail...)
 }
 
 var errFull = errors.New("the result is full")

@@ -6,39 +6,23 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/wardbench/wardbench/agents/internal/tail"
 )
 
 // maxOutputBytes bounds what a tool shows, at about 4,000 tokens.
 const maxOutputBytes = 16_000
 
-// ends keeps the start and the end of what is written, where a command says
-// what it is doing and how that went.
-type ends struct {
-	head, tail []byte
-	total      int
-}
-
-func (e *ends) Write(data []byte) (int, error) {
-	const half = maxOutputBytes / 2
-	e.total += len(data)
-	room := min(len(data), half-len(e.head))
-	e.head = append(e.head, data[:room]...)
-	e.tail = append(e.tail, data[max(room, len(data)-half):]...)
-	e.tail = e.tail[max(0, len(e.tail)-half):]
-	return len(data), nil
-}
-
-// text takes whether the sandbox had already cut some of the output.
-func (e *ends) text(truncated bool) string {
-	missing := e.total - len(e.head) - len(e.tail)
-	if missing == 0 {
-		return string(e.head) + string(e.tail)
+// shown is a command's output for the model. It takes whether the sandbox had already cut some.
+func shown(output tail.Ends, truncated bool) string {
+	if output.Cut == 0 {
+		return string(output.Head) + string(output.Tail)
 	}
-	amount := fmt.Sprint(missing)
+	amount := fmt.Sprint(output.Cut)
 	if truncated {
 		amount = "Over " + amount
 	}
-	return fmt.Sprintf("%s\n[%s bytes were cut here. To see them, send the output to a file and read it in parts.]\n%s", e.head, amount, e.tail)
+	return fmt.Sprintf("%s\n[%s bytes were cut here. To see them, send the output to a file and read it in parts.]\n%s", output.Head, amount, output.Tail)
 }
 
 // errEnough ends the reading of a file, which may be gigabytes long.

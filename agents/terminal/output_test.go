@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/wardbench/wardbench/agents/internal/tail"
 )
 
 // feed writes text in pieces, until the writer has had enough.
@@ -17,18 +19,18 @@ func feed(w io.Writer, text string, pieceBytes int) {
 }
 
 func TestEnds(t *testing.T) {
-	head, tail := strings.Repeat("h", maxOutputBytes/2), strings.Repeat("t", maxOutputBytes/2)
+	head, end := strings.Repeat("h", maxOutputBytes/2), strings.Repeat("t", maxOutputBytes/2)
 	for _, pieceBytes := range []int{1, 777, 1 << 20} {
-		var fits, over ends
-		feed(&fits, head+tail, pieceBytes)
-		if fits.text(false) != head+tail {
+		fits, over := tail.Ends{Limit: maxOutputBytes}, tail.Ends{Limit: maxOutputBytes}
+		feed(&fits, head+end, pieceBytes)
+		if shown(fits, false) != head+end {
 			t.Errorf("in pieces of %d, output that fits was changed", pieceBytes)
 		}
-		feed(&over, head+strings.Repeat("m", 50000)+tail, pieceBytes)
-		if text := over.text(false); !strings.HasPrefix(text, head+"\n[50000 bytes were cut") || !strings.HasSuffix(text, "]\n"+tail) {
+		feed(&over, head+strings.Repeat("m", 50000)+end, pieceBytes)
+		if text := shown(over, false); !strings.HasPrefix(text, head+"\n[50000 bytes were cut") || !strings.HasSuffix(text, "]\n"+end) {
 			t.Errorf("in pieces of %d, got %s", pieceBytes, strings.Trim(text, "ht"))
 		}
-		if !strings.Contains(over.text(true), "[Over 50000 bytes") {
+		if !strings.Contains(shown(over, true), "[Over 50000 bytes") {
 			t.Error("the sandbox's own cut is not allowed for")
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wardbench/wardbench/agents/internal/tail"
 	"github.com/wardbench/wardbench/sdk/sandbox"
 )
 
@@ -95,7 +96,7 @@ func (b toolbox) shell(ctx context.Context, args arguments) (result, error) {
 	if args.TimeoutSeconds > 0 {
 		seconds = min(args.TimeoutSeconds, maxTimeoutSeconds)
 	}
-	var output ends
+	output := tail.Ends{Limit: maxOutputBytes}
 	exit, err := b.sandbox.Exec(ctx, sandbox.Command{
 		Args: []string{"sh", "-c", launcher, "sh", args.Command}, Env: b.env,
 		Stdout: &output, Stderr: &output, Timeout: time.Duration(seconds) * time.Second,
@@ -107,7 +108,7 @@ func (b toolbox) shell(ctx context.Context, args arguments) (result, error) {
 	if exit.TimedOut {
 		status = fmt.Sprintf("killed after %d s; raise timeout_seconds or run it in the background", seconds)
 	}
-	return result{text: withNote(output.text(exit.Truncated), status)}, nil
+	return result{text: withNote(shown(output, exit.Truncated), status)}, nil
 }
 
 func (b toolbox) readFile(ctx context.Context, args arguments) (result, error) {

@@ -1,4 +1,4 @@
-// Package tail keeps the end of a program's stderr, which usually says why it failed.
+// Package tail keeps the parts of a program's output that matter, such as the end of its stderr, which usually says why it failed.
 package tail
 
 import (
