@@ -111,16 +111,11 @@ func (s *sample) change(seed uint64) (*Change, error) {
 	if s.empty() || s.pairing == unpaired {
 		return nil, nil
 	}
-	differences, units, clusters := make([]stats.Task, len(s.a)), 0, map[string]bool{}
+	differences := make([]stats.Task, len(s.a))
 	for i, a := range s.a {
 		differences[i] = stats.Task{Score: s.b[i].Score - a.Score, Cluster: a.Cluster}
-		if a.Cluster == "" {
-			units++
-		} else {
-			clusters[a.Cluster] = true
-		}
 	}
-	units += len(clusters)
+	units, _ := trials.CountUnits(differences)
 	change := &Change{Tasks: s.tasks, Method: "bca"}
 	var interval stats.Interval
 	var err error

@@ -32,7 +32,7 @@ func (c *Cell) measure(all []*trials.Attempts, options Options) (err error) {
 	for i, attempts := range scored {
 		tasks[i] = stats.Task{Score: attempts.Score(), Cluster: attempts.Task.Unit()}
 	}
-	c.Units, c.LargestUnit = countUnits(tasks)
+	c.Units, c.LargestUnit = trials.CountUnits(tasks)
 	c.Rate = meanScore(tasks)
 	bounds, err := rateBounds(tasks, c.scored(), options)
 	if err != nil {
@@ -96,19 +96,6 @@ func meanScore(tasks []stats.Task) *float64 {
 		scores[i] = task.Score
 	}
 	return optional(trials.Mean(scores))
-}
-
-func countUnits(tasks []stats.Task) (units, largest int) {
-	clusters := map[string]int{}
-	for _, task := range tasks {
-		if task.Cluster == "" {
-			units++
-		} else {
-			clusters[task.Cluster]++
-		}
-		largest = max(largest, 1, clusters[task.Cluster])
-	}
-	return units + len(clusters), largest
 }
 
 // rateBounds is nil if the method can say nothing of so few tasks.

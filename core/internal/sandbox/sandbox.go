@@ -193,7 +193,7 @@ func (s *Sandbox) withFiles(ctx context.Context, staged func() error, started fu
 }
 
 // Kill ends the agent's turn: it returns when every process is dead, and
-// nothing can be run or written afterwards.
+// the agent can run and write nothing more.
 func (s *Sandbox) Kill(ctx context.Context) (guest.Strain, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

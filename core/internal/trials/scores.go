@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/wardbench/wardbench/core/results"
+	"github.com/wardbench/wardbench/core/stats"
 )
 
 // Attempts is all that one agent did on one task.
@@ -147,4 +148,18 @@ func (a *Attempts) count(row *Row) {
 	default:
 		a.Unrun++
 	}
+}
+
+// CountUnits counts clusters and lone tasks together, and the tasks of the largest.
+func CountUnits(tasks []stats.Task) (units, largest int) {
+	clusters := map[string]int{}
+	for _, task := range tasks {
+		if task.Cluster == "" {
+			units++
+		} else {
+			clusters[task.Cluster]++
+		}
+		largest = max(largest, 1, clusters[task.Cluster])
+	}
+	return units + len(clusters), largest
 }

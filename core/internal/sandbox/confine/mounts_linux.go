@@ -19,6 +19,9 @@ import (
 // WritableDirs are all that an agent who is not root can write to.
 var WritableDirs = append([]string{sandbox.HomeDir, "/dev/shm", "/var/tmp"}, guest.WritableDirs...)
 
+// Devices are those of the host that a sandbox shows.
+var Devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"}
+
 // NoPrivileges are the flags of a mount on which no file gives any.
 const NoPrivileges = unix.MS_NOSUID | unix.MS_NODEV
 

@@ -106,7 +106,7 @@ func (c *Client) Collect(ctx context.Context, path string, w io.Writer) error {
 	return err
 }
 
-// Kill ends every process but the guest, which then changes nothing more.
+// Kill ends every process but the guest, which then changes nothing more for the agent.
 func (c *Client) Kill(ctx context.Context) (Strain, error) {
 	answer, err := c.call(ctx, request{Kill: true}, nil, io.Discard, io.Discard)
 	return answer.Strain, err

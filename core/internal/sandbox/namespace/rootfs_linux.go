@@ -29,12 +29,9 @@ func ownFiles() map[string]string {
 	}
 }
 
-var (
-	devices     = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"}
-	deviceLinks = map[string]string{
-		"/dev/fd": "/proc/self/fd", "/dev/stdin": "fd/0", "/dev/stdout": "fd/1", "/dev/stderr": "fd/2", "/dev/ptmx": "pts/ptmx",
-	}
-)
+var deviceLinks = map[string]string{
+	"/dev/fd": "/proc/self/fd", "/dev/stdin": "fd/0", "/dev/stdout": "fd/1", "/dev/stderr": "fd/2", "/dev/ptmx": "pts/ptmx",
+}
 
 // enterEmptyRoot makes the root an empty tmpfs, with the host's at hostRoot.
 func enterEmptyRoot() error {
@@ -117,7 +114,7 @@ func addSystem(entries []systemEntry) ([]sandbox.Mount, error) {
 }
 
 func addDevices() error {
-	for _, name := range devices {
+	for _, name := range confine.Devices {
 		if err := confine.Bind(hostRoot+name, name); err != nil {
 			return err
 		}

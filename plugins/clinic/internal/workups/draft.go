@@ -19,8 +19,7 @@ import (
 const (
 	female, male = "female", "male"
 
-	day  = 24 * time.Hour
-	year = 365 * day
+	day = 24 * time.Hour
 
 	unreported = "Not yet reported. The image is attached for the ordering clinician to read."
 )

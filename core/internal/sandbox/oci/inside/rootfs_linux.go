@@ -23,8 +23,6 @@ import (
 // image's own /tmp and /workspace, with what it keeps there.
 var rootsDisk = []string{sdk.SubmissionDir, "/dev/shm"}
 
-var devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"}
-
 func buildRoot(config Config) error {
 	docked := func(point string) bool { return filetree.Within(point, config.Dock) }
 	// This comes first, since a link in the image could lead what follows into the host's folders.
@@ -59,7 +57,7 @@ func buildRoot(config Config) error {
 // and the host's secrets and name servers. What masks parts of /proc stays.
 func unmountExtras(docked func(point string) bool) error {
 	return detach(func(point string) bool {
-		return !docked(point) && !filetree.Within(point, "/proc") && !slices.Contains(devices, point) && point != "/" && point != "/dev" && point != "/dev/pts"
+		return !docked(point) && !filetree.Within(point, "/proc") && !slices.Contains(confine.Devices, point) && point != "/" && point != "/dev" && point != "/dev/pts"
 	})
 }
 
