@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -144,6 +145,34 @@ func TestJudgeThatRecoversGradesTheSameSubmission(t *testing.T) {
 	if calls, _ := server.Billed(); !after.Started.Equal(before.Started) || calls != 8 || after.JudgeUsage.Calls != 8 {
 		t.Errorf("%d calls were billed for %+v", calls, after)
 	}
+}
+
+func TestRescoreKeepsAnErrorInTheTrialsHistory(t *testing.T) {
+	t.Parallel()
+	p, _, _ := judgedProject(t, vote("Hm."))
+	p.run("oracle", "--judge", "small").exits(1)
+	failure := p.trial("dose", results.Error).Reason
+	p.write("plain.hcl", task("dose", "-", ""))
+	p.wardbench("rescore", "run", "plain.hcl").exits(0)
+	if history := p.trial("dose", results.Passed).EarlierErrors; !slices.Equal(history, []string{failure}) {
+		t.Errorf("the earlier errors are %q, want %q", history, failure)
+	}
+}
+
+func TestWorkThatAwaitsItsVerdictPinsTheModel(t *testing.T) {
+	t.Parallel()
+	p := sandboxed(t, self)
+	_, blocks := p.lab("openai", func(modeltest.Request) modeltest.Reply { return vote("VERDICT: pass") })
+	p.write("gold/rubric.txt", "The dose is 40 mg.")
+	withModel := func(id string, flags ...string) *process {
+		own := "model \"own\" {\nprovider = \"lab\"\nid = " + quote(id) + "\nprice {\ninput = 1\noutput = 1\n}\n}\n"
+		p.write("spec.hcl", blocks+own+callerAgent(`model = "own"`)+task("dose", answer, rubric("")))
+		return p.run("caller", append(flags, "--judge", "small")...)
+	}
+	// The budget runs out after the judge's first vote.
+	withModel("first", "--budget", "0.0001").exits(1, "larger --budget")
+	withModel("second", "--budget", "1").exits(2, `the models of the agent "caller"`)
+	withModel("first", "--budget", "1").exits(0, "1/1")
 }
 
 func TestSubmissionTooLargeForTheJudgeFails(t *testing.T) {

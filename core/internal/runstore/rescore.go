@@ -51,6 +51,8 @@ func (s *Store) Rescore(tasks []results.Task, from Source) ([]results.Trial, err
 func (s *Store) withdrawVerdict(trial *results.Trial, by results.Verifier) error {
 	if trial.Scored() {
 		trial.EarlierVerdicts = append(trial.EarlierVerdicts, results.Verdict{Status: trial.Status, Reason: trial.Reason, Metrics: trial.Metrics, Verifier: by})
+	} else if trial.Reason != Rescoring {
+		trial.EarlierErrors = append(trial.EarlierErrors, trial.Reason)
 	}
 	trial.Status, trial.Reason, trial.Metrics = "", "", nil
 	slot := s.Slot(*trial)

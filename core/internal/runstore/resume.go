@@ -111,6 +111,9 @@ func compare[T any](found *differences, what string, was, is T) {
 	*found = append(*found, fmt.Sprintf("%s: was %s, is %s", what, excerpt(before), excerpt(after)))
 }
 
+// isWork reports whether a trial has a score, or will get one without its agent running again.
+func isWork(trial results.Trial) bool { return trial.Scored() || trial.SubmissionDigest != "" }
+
 func (found *differences) joinAgents(earlier *results.Run, planned []results.Agent) []results.Agent {
 	joined := slices.Clone(earlier.Manifest.Agents)
 	for _, is := range planned {
@@ -120,7 +123,7 @@ func (found *differences) joinAgents(earlier *results.Run, planned []results.Age
 			continue
 		}
 		// A wrong address or model can be mended, while nothing has come of it.
-		if !slices.ContainsFunc(earlier.Trials, func(t results.Trial) bool { return t.Agent == is.Name && (t.Scored() || t.SubmissionDigest != "") }) {
+		if !slices.ContainsFunc(earlier.Trials, func(t results.Trial) bool { return t.Agent == is.Name && isWork(t) }) {
 			joined[i].Models = is.Models
 		}
 		*found = append(*found, AgentDifferences(joined[i], is)...)
@@ -133,7 +136,7 @@ func (found *differences) joinAgents(earlier *results.Run, planned []results.Age
 // it. The engine may change. Trials that had namespaces may go on in containers,
 // since a run from before there were any does not say what it had.
 func (found *differences) joinContainers(earlier *results.Run, planned results.Manifest) []results.Container {
-	if !slices.ContainsFunc(earlier.Trials, func(t results.Trial) bool { return t.Scored() || t.SubmissionDigest != "" }) {
+	if !slices.ContainsFunc(earlier.Trials, isWork) {
 		return planned.Containers
 	}
 	imageless := func(e *results.Environment) bool { return e == nil || e.Image == "" }

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -166,10 +167,34 @@ func (s *Store) join(plan Plan) (manifest results.Manifest, err error) {
 		return manifest, err
 	}
 	was := s.Earlier.Manifest
-	if s.Shard != Whole && (differ(was.Agents, manifest.Agents) || differ(was.Tasks, manifest.Tasks) || len(was.Containers) > 0 && differ(was.Containers, manifest.Containers)) && isHeld(s.Dir, begunLock) {
-		return manifest, refusef("other shards of %s are running with other agents, attempts, tasks or images. Give them all the same command, or wait for them to end", s.named)
+	changesImages := len(was.Containers) > 0 && differ(was.Containers, manifest.Containers)
+	if !differ(was.Agents, manifest.Agents) && !differ(was.Tasks, manifest.Tasks) && !changesImages {
+		return manifest, nil
 	}
-	return manifest, nil
+	// What may change depends on what work there is, so none of it may be overlooked.
+	if s.Shard != Whole {
+		if isHeld(s.Dir, begunLock) {
+			return manifest, refusef("other shards of %s are running with other agents, attempts, tasks or images. Give them all the same command, or wait for them to end", s.named)
+		}
+		if err := s.load(); err != nil {
+			return manifest, err
+		}
+	}
+	return resume(s.withUngraded(), plan)
+}
+
+// withUngraded returns Earlier with the trials too whose submissions await a verdict.
+func (s *Store) withUngraded() *results.Run {
+	run := *s.Earlier
+	run.Trials = slices.Clip(run.Trials)
+	for trial := range Unfinished(s.Earlier, isWork) {
+		if slot := s.Slot(trial); slot.Check() == nil {
+			if frozen, ok := slot.Ungraded(); ok {
+				run.Trials = append(run.Trials, frozen)
+			}
+		}
+	}
+	return &run
 }
 
 func writeJSON[T results.Manifest | results.Trial](name string, record T, first ...string) error {
