@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/wardbench/wardbench/core/results"
 	"github.com/wardbench/wardbench/internal/modeltest"
@@ -236,6 +237,44 @@ func TestSpentRunBudgetLeavesTrialsUnrun(t *testing.T) {
 	p.run("caller", "--budget", "1").exits(0, "5/5", "$0.0021 on 11 model calls")
 }
 
+func TestRunBudgetBoundsCallsMadeAtOnce(t *testing.T) {
+	t.Parallel()
+	p := sandboxed(t, self)
+	server, blocks := p.lab("openai", func(modeltest.Request) modeltest.Reply {
+		return modeltest.Reply{Text: "forty", Delay: time.Second}
+	})
+	p.write("spec.hcl", blocks+callerAgent(usesSmall)+task("dose", "for i in $(seq 30); do ask & done; wait", ""))
+	p.run("caller", "--budget", "0.0000001").exits(1, "larger --budget")
+	if asked := len(server.Requests()); asked < 1 || asked > 8 {
+		t.Errorf("the provider was asked %d times, want 1 to 8", asked)
+	}
+}
+
+func TestSpendingIsStatedThoughACallHasNoCost(t *testing.T) {
+	t.Parallel()
+	p := sandboxed(t, self)
+	_, blocks := p.lab("openai", says("forty"))
+	p.write("spec.hcl", blocks+callerAgent(usesSmall)+task("dose", "ask; "+answer, ""))
+	p.run("caller").exits(0, "has spent $0.0002 on 1 model call,")
+	const ledger = "run/spending/1-of-1.jsonl"
+	p.write(ledger, p.read(ledger)+`{"usage": {"calls": 1, "unmetered_calls": 1}}`+"\n")
+	p.run("caller").exits(0, "has spent at least $0.0002 on 2 model calls")
+}
+
+func TestLedgerThatCannotBeWrittenFailsTheRun(t *testing.T) {
+	t.Parallel()
+	p := sandboxed(t, self)
+	_, blocks := p.lab("openai", func(modeltest.Request) modeltest.Reply {
+		if err := os.MkdirAll(p.path("run/spending/1-of-1.jsonl"), 0o700); err != nil {
+			t.Error(err)
+		}
+		return modeltest.Reply{Text: "forty"}
+	})
+	p.write("spec.hcl", blocks+callerAgent(usesSmall)+task("dose", "ask; "+answer, ""))
+	p.run("caller").exits(1, "spending cannot be recorded", "1-of-1.jsonl")
+	p.trial("dose", results.Passed)
+}
+
 func TestProviderThatGivesNoUsageHasNoCostAndNoBudget(t *testing.T) {
 	t.Parallel()
 	p := sandboxed(t, self)
@@ -245,7 +284,10 @@ func TestProviderThatGivesNoUsageHasNoCostAndNoBudget(t *testing.T) {
 	}))
 	defer silent.Close()
 	unused, blocks := p.lab("openai", says(""))
-	p.write("spec.hcl", strings.Replace(blocks, unused.URL, silent.URL, 1)+callerAgent(usesSmall)+task("dose", "ask; ask; "+answer, ""))
+	blocks = strings.Replace(blocks, unused.URL, silent.URL, 1) + callerAgent(usesSmall)
+	p.write("once.hcl", blocks+task("dose", "ask; "+answer, "for_each = toset(range(3))"))
+	p.wardbench("run", "once.hcl", "--agent", "caller", "--budget", "1", "--jobs", "1").exits(1, "cannot be kept", "2 trials have not run")
+	p.write("spec.hcl", blocks+task("dose", "ask; ask; "+answer, ""))
 	p.wardbench("run", "spec.hcl", "--agent", "caller", "--budget", "1").exits(1, "cannot be kept")
 	p.run("caller", "--format", "json").exits(0, `"cost_usd": null`, `"input_tokens": null`)
 }

@@ -146,11 +146,7 @@ func (c *checkup) limits(enforcements []sandbox.Enforcement) {
 func (s *session) compileVerifiers(ctx context.Context) error {
 	preparer := s.newPreparer(ctx, "")
 	for _, name := range slices.Sorted(maps.Keys(s.plugins.Catalog.Verifiers)) {
-		digest, err := preparer.Module(ctx, spec.Verifier{Name: name})
-		if err == nil {
-			err = s.verifiers.Compile(ctx, s.cache.Module(digest))
-		}
-		if err != nil {
+		if _, err := s.compileVerifier(ctx, preparer, spec.Verifier{Name: name}); err != nil {
 			return fmt.Errorf("the verifier %s: %w", name, err)
 		}
 	}

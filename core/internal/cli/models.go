@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"maps"
 	"math"
@@ -12,14 +11,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/wardbench/wardbench/core/internal/gateway"
 	"github.com/wardbench/wardbench/core/internal/runner"
-	"github.com/wardbench/wardbench/core/internal/runstore"
 	"github.com/wardbench/wardbench/core/internal/spec"
-	"github.com/wardbench/wardbench/core/internal/taskcache"
 	"github.com/wardbench/wardbench/core/results"
 )
 
@@ -119,82 +115,4 @@ func checkPriced(model results.Model, budgetUSD float64) error {
 		return usagef("a budget in dollars cannot be kept for the model %s, which has no price. Give it one in a model block", model.Name)
 	}
 	return nil
-}
-
-// recipient is something outside the sandbox that a task's data would reach.
-type recipient struct {
-	// what is its name in messages, and block the kind of block that can approve it.
-	what, block string
-	approvedFor []string
-}
-
-func modelRecipient(role string, model spec.Model) recipient {
-	return recipient{role + " " + model.Name, "model or provider", model.ApprovedFor}
-}
-
-// checkApproved refuses to send restricted data where the operator has not approved.
-func (s *session) checkApproved(task results.Task, recipients []recipient) error {
-	dataset := cmp.Or(task.Dataset, task.Category)
-	for _, r := range recipients {
-		if task.Restricted && !slices.Contains(r.approvedFor, dataset) {
-			return usagef("the task %q holds restricted data, and %s is not approved for it. If your data use agreement allows that service, "+
-				"set approved_for = [%q] in its %s block in %s", task.ID, r.what, dataset, r.block, s.home.config)
-		}
-	}
-	return nil
-}
-
-// checkRestrictions comes after preparing, since a source may say that its data is
-// restricted. Each task's own models join the recipients.
-func (s *session) checkRestrictions(tasks []taskcache.Task, recipients []recipient) error {
-	for _, task := range tasks {
-		all := recipients
-		if judge := task.Spec.Verifier.Judge; judge != nil {
-			all = append(slices.Clip(all), modelRecipient("the judge", *judge))
-		}
-		if service := task.Spec.Service; service != nil && service.Model != nil {
-			all = append(slices.Clip(all), modelRecipient("the service's model", *service.Model))
-		}
-		if err := s.checkApproved(task.Task, all); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// newRunner returns what runs trials into a store, with a gateway if any agent or task has a model.
-func (s *session) newRunner(store *runstore.Store, agents []runner.Agent, taskModels map[string]gateway.Model, flags spending) (r *runner.Runner, err error) {
-	r = &runner.Runner{Plugins: s.plugins, Verifiers: s.verifiers, Store: store, TaskModels: taskModels, BudgetUSD: cmp.Or(flags.budgetUSD, store.Manifest.BudgetUSD)}
-	if r.Ledger, err = store.Ledger(); err != nil {
-		return nil, err
-	}
-	if len(allModels(agents, taskModels)) > 0 {
-		if r.Gateway, err = gateway.Start(); err != nil {
-			return nil, err
-		}
-		s.closers = append(s.closers, r.Gateway.Close)
-	}
-	return r, nil
-}
-
-// runTrials shows progress, and says what the run has spent.
-func (s *session) runTrials(ctx context.Context, title string, r *runner.Runner, queue runner.Queue, jobs int) error {
-	s.display.Begin(title, queue.Len)
-	defer s.display.End()
-	if err := r.Compile(ctx, queue); err != nil {
-		return err
-	}
-	errored, err := r.Run(ctx, queue, jobs, s.display)
-	s.saySpent(r.Ledger)
-	if err == nil && errored > 0 {
-		return &statusError{status: exitErrors}
-	}
-	return err
-}
-
-func (s *session) saySpent(ledger *runstore.Ledger) {
-	ledger.CatchUp()
-	if usd, total, _ := ledger.Spent(); total.CostUSD != nil {
-		s.display.Say("The run has spent $%.4f on %s, judges and redone trials included.", usd, english.Plural(total.Calls, "model call", ""))
-	}
 }

@@ -76,10 +76,7 @@ func (c *checkup) plugin(ctx context.Context, s *session, plugin *catalog.Plugin
 		var err error
 		switch o.kind {
 		case verifierKind:
-			var digest string
-			if digest, err = s.newPreparer(ctx, "").Module(ctx, spec.Verifier{Name: o.name}); err == nil {
-				err = s.verifiers.Compile(ctx, s.cache.Module(digest))
-			}
+			_, err = s.compileVerifier(ctx, s.newPreparer(ctx, ""), spec.Verifier{Name: o.name})
 		case suiteKind:
 			_, err = s.loadSpec([]string{o.name}, &specFlags{})
 		}

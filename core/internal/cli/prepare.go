@@ -169,6 +169,15 @@ func (s *session) newPreparer(ctx context.Context, seed string) *taskcache.Prepa
 	}
 }
 
+// compileVerifier returns the digest of a verifier's module, once that is known to compile.
+func (s *session) compileVerifier(ctx context.Context, preparer *taskcache.Preparer, verifier spec.Verifier) (string, error) {
+	digest, err := preparer.Module(ctx, verifier)
+	if err != nil {
+		return "", err
+	}
+	return digest, s.verifiers.Compile(ctx, s.cache.Module(digest))
+}
+
 type preparation struct {
 	task    taskcache.Task
 	leftOut *category.LeftOut

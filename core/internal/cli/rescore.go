@@ -156,10 +156,7 @@ func (r *rescoring) regraded(ctx context.Context, manifest results.Manifest, wan
 			continue
 		}
 		task.Restricted = task.Restricted || declared.Restricted
-		module, err := preparer.Module(ctx, verifier)
-		if err == nil {
-			err = r.verifiers.Compile(ctx, r.cache.Module(module))
-		}
+		module, err := r.compileVerifier(ctx, preparer, verifier)
 		if err != nil {
 			return nil, nil, usagef("the verifier of the task %q: %w", task.ID, err)
 		}

@@ -222,7 +222,7 @@ func (s *submission) run(ctx context.Context, r *runner.Runner, pending runner.Q
 	}
 	w.close()
 	if ledger, err := in.store.Ledger(); err == nil {
-		in.saySpent(ledger)
+		_ = in.saySpent(ledger) // Each job answers for its own ledger.
 	}
 	run, err := results.Open(in.out)
 	if err != nil {

@@ -18,6 +18,8 @@ type Grant struct {
 	// Models are the only ones allowed, by their ID.
 	Models []Model
 	Budget results.Budget
+	// SharesBudget is set if Admit holds the calls to a further budget, in dollars.
+	SharesBudget bool
 	// NoStore asks the provider not to keep requests.
 	NoStore bool
 	// Admit, if set, is asked before each call. Its error ends the session.

@@ -13,6 +13,7 @@ const maxBudgetedFlight = 8
 // ledger holds a session's usage against its budget.
 type ledger struct {
 	budget results.Budget
+	shared bool
 	usage  results.Usage
 	// usd is the cost of the priced calls, which an unpriced one must not hide.
 	usd             float64
@@ -39,7 +40,7 @@ func (l *ledger) spent() error { return l.spentAfter(0) }
 
 // hasRoom reports whether some budget should be left when the calls in flight end.
 func (l *ledger) hasRoom() bool {
-	if (l.budget.USD > 0 || l.budget.Tokens > 0) && l.inFlight >= maxBudgetedFlight {
+	if (l.shared || l.budget.USD > 0 || l.budget.Tokens > 0) && l.inFlight >= maxBudgetedFlight {
 		return false
 	}
 	return l.spentAfter(l.inFlight) == nil

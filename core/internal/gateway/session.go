@@ -54,7 +54,7 @@ type Session struct {
 func (g *Gateway) Open(grant Grant, end func()) *Session {
 	s := &Session{
 		Token: "wardbench-" + rand.Text(), gateway: g, grant: grant, end: end,
-		room: semaphore.NewWeighted(sessionBytes), ledger: ledger{budget: grant.Budget}, landed: make(chan struct{}),
+		room: semaphore.NewWeighted(sessionBytes), ledger: ledger{budget: grant.Budget, shared: grant.SharesBudget}, landed: make(chan struct{}),
 	}
 	s.open, s.stopOpen = context.WithCancel(context.Background())
 	s.draining, s.stopDraining = context.WithCancel(context.Background())

@@ -10,7 +10,6 @@ import (
 	"github.com/wardbench/wardbench/core/internal/clip"
 	"github.com/wardbench/wardbench/core/internal/filetree"
 	"github.com/wardbench/wardbench/core/internal/gateway"
-	"github.com/wardbench/wardbench/core/internal/runstore"
 	"github.com/wardbench/wardbench/core/internal/wasmhost"
 	"github.com/wardbench/wardbench/core/results"
 	"github.com/wardbench/wardbench/sdk/verifier"
@@ -39,7 +38,7 @@ type record struct {
 
 // Ask returns the votes on a question, replaying those that are on record.
 func (j Judge) Ask(ctx context.Context, q verifier.Question) ([]verifier.Vote, error) {
-	records, err := runstore.ReadLines[record](j.File)
+	records, err := filetree.ReadLines[record](j.File)
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +98,7 @@ func (j Judge) call(ctx context.Context, q verifier.Question) (verifier.Vote, er
 	} else {
 		r.Vote = verifier.Vote{Choice: choose(text, q.Choices), Text: text}
 	}
-	return r.Vote, errors.Join(err, runstore.AppendLine(j.File, r))
+	return r.Vote, errors.Join(err, filetree.AppendLine(j.File, r))
 }
 
 func (j Judge) model() gateway.Model { return j.Grant.Models[0] }
@@ -110,7 +109,7 @@ func (j Judge) digest(q verifier.Question) string {
 
 // Usage sums what all the answers in a file of votes have cost, or is nil if there are none.
 func Usage(file string) (*results.Usage, error) {
-	records, err := runstore.ReadLines[record](file)
+	records, err := filetree.ReadLines[record](file)
 	if len(records) == 0 {
 		return nil, err
 	}

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/wardbench/wardbench/core/internal/gateway"
 	"github.com/wardbench/wardbench/core/internal/runstore"
@@ -28,15 +28,17 @@ func halts(err error) bool {
 	return halted || rejected
 }
 
-// Admit refuses further spending once the run's budget is used up.
+// Admit refuses further spending once the run's budget is used up, or any cannot be kept.
 func (r *Runner) Admit() error {
 	if r.BudgetUSD > 0 {
 		r.Ledger.CatchUp()
 	}
 	spent, _, err := r.Ledger.Spent()
-	switch {
+	switch silent := r.silentProvider.Load(); {
 	case err != nil:
-		return halt{storing(err)}
+		return halt{err}
+	case silent != nil:
+		return halt{fmt.Errorf("the provider %s answers without saying what was used, so a budget in dollars or tokens cannot be kept. Limit calls instead", *silent)}
 	case r.BudgetUSD == 0:
 	case spent >= r.BudgetUSD:
 		return halt{fmt.Errorf("the run has spent $%.4f of its budget of $%v, so trials are left unrun. Resume with a larger --budget", spent, r.BudgetUSD)}
@@ -50,22 +52,16 @@ func (r *Runner) Admit() error {
 // metered has a grant's calls charged to the run, and held to its budget.
 func (r *Runner) metered(grant gateway.Grant, trial results.Trial, by runstore.Spender) gateway.Grant {
 	record, budgeted := grant.OnCall, r.BudgetUSD > 0 || grant.Budget.USD > 0 || grant.Budget.Tokens > 0
-	var silent atomic.Bool
+	grant.Admit, grant.SharesBudget = r.Admit, r.BudgetUSD > 0
 	grant.OnCall = func(call gateway.Call) {
-		if call.Error == "" && call.Usage.UnmeteredCalls > 0 {
-			silent.Store(true)
+		if budgeted && call.Error == "" && call.Usage.UnmeteredCalls > 0 {
+			called := slices.IndexFunc(grant.Models, func(model gateway.Model) bool { return model.ID == call.Model })
+			r.silentProvider.Store(&grant.Models[max(0, called)].Provider.Name)
 		}
 		r.Ledger.Add(trial, by, known(call.Usage))
 		if record != nil {
 			record(call)
 		}
-	}
-	grant.Admit = func() error {
-		if budgeted && silent.Load() {
-			return halt{fmt.Errorf("the provider %s answers without saying what was used, so a budget in dollars or tokens cannot be kept. Limit calls instead",
-				grant.Models[0].Provider.Name)}
-		}
-		return r.Admit()
 	}
 	return grant
 }

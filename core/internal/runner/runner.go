@@ -52,6 +52,8 @@ type Runner struct {
 	BudgetUSD float64
 
 	continuations atomic.Int64
+	// silentProvider names one that gave no usage for a call under a budget.
+	silentProvider atomic.Pointer[string]
 }
 
 // Compile readies the trials' verifiers.

@@ -89,7 +89,7 @@ func (r *Runner) work(ctx context.Context, trial Trial, box *sandbox.Sandbox, se
 		return record, errors.Join(ctx.Err(), log.close())
 	}
 
-	// An agent that finished in time keeps its work through an interruption.
+	// An agent that finished in time keeps its work through an interruption, unless a script grades it.
 	ending, cancel := context.WithTimeout(context.WithoutCancel(ctx), teardownTimeout)
 	defer cancel()
 	strain, endErr := box.Kill(ending)

@@ -1,16 +1,14 @@
 package runstore
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
+	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/wardbench/wardbench/core/internal/filetree"
 	"github.com/wardbench/wardbench/core/internal/layout"
 	"github.com/wardbench/wardbench/core/results"
 )
@@ -72,7 +70,7 @@ func (l *Ledger) Add(trial results.Trial, by Spender, usage results.Usage) {
 	defer l.mu.Unlock()
 	l.account(l.own).count(usage)
 	if l.err == nil {
-		l.err = AppendLine(l.store.ledgerFile(),
+		l.err = filetree.AppendLine(l.store.ledgerFile(),
 			Charge{time.Now().UTC().Truncate(time.Second), trial.Agent, trial.Task, trial.Attempt, by == ByJudge, by == ByService, usage})
 	}
 }
@@ -84,43 +82,8 @@ func (l *Ledger) Spent() (usd float64, total results.Usage, err error) {
 	for _, name := range slices.Sorted(maps.Keys(l.accounts)) {
 		usd, total = usd+l.accounts[name].usd, total.Plus(l.accounts[name].usage)
 	}
-	return usd, total, l.err
-}
-
-// AppendLine adds a record to a file of JSON lines.
-func AppendLine[T any](name string, record T) error {
-	line, err := json.Marshal(record)
-	if err = errors.Join(err, os.MkdirAll(filepath.Dir(name), 0o700)); err != nil {
-		return err
+	if l.err != nil {
+		err = fmt.Errorf("the run's spending cannot be recorded: %w. Make room or mend the folder, then resume", l.err)
 	}
-	file, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
-	if err != nil {
-		return err
-	}
-	// A line that a crash cut short must not take this one with it.
-	last := []byte{'\n'}
-	if info, err := file.Stat(); err == nil && info.Size() > 0 {
-		_, _ = file.ReadAt(last, info.Size()-1)
-	}
-	if last[0] != '\n' {
-		line = append([]byte{'\n'}, line...)
-	}
-	_, err = file.Write(append(line, '\n'))
-	return errors.Join(err, file.Close())
-}
-
-// ReadLines returns the whole records of a file of JSON lines, which need not exist.
-func ReadLines[T any](name string) ([]T, error) {
-	data, err := os.ReadFile(name)
-	if errors.Is(err, os.ErrNotExist) {
-		return nil, nil
-	}
-	var records []T
-	for line := range bytes.Lines(data) {
-		var record T
-		if json.Unmarshal(line, &record) == nil {
-			records = append(records, record)
-		}
-	}
-	return records, err
+	return usd, total, err
 }
