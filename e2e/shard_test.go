@@ -66,7 +66,11 @@ func TestShardsGiveTheWholeRunTogetherOrMerged(t *testing.T) {
 
 	p.wardbench("merge", "whole", "--out", "merged").exits(2, "has another result", "name them all to report")
 	p.shard("reseeded", "1/3", append(job, "--seed", "other")...).exits(0)
-	p.wardbench("merge", "reseeded", "--out", "apart-2").exits(2, "another seed")
+	p.wardbench("merge", "reseeded", "--out", "apart-2").exits(2, "reseeded has another seed than apart-2")
+	if p.wardbench("merge", "apart-2", "reseeded", "--out", "mixed").exits(2, "another seed"); exists(p.path("mixed")) {
+		t.Error("a merge of two seeds left a folder")
+	}
+	p.wardbench("report", "apart-1", "apart-2").exits(0, "Several runs are unfinished")
 	p.write("spec.hcl", task("dose", "reworded", "for_each = toset(range(5))"))
 	p.shard("reworded", "1/3", job...).exits(0)
 	p.wardbench("merge", "reworded", "--out", "apart-2").exits(2, "the instruction")

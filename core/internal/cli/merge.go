@@ -39,6 +39,11 @@ func merge(dirs []string, out string, stdout io.Writer) error {
 		if err != nil {
 			return usage(err)
 		}
+		if len(runs) > 0 {
+			if err := runstore.CheckOneSeed(runs[0], run); err != nil {
+				return err
+			}
+		}
 		runs = append(runs, run)
 	}
 	store, err := runstore.Open(out, runstore.Whole)

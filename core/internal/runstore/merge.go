@@ -20,8 +20,10 @@ func (s *Store) Merge(from *results.Run) (copied int, err error) {
 	if err := cmp.Or(checkPlain(from.Dir, "."), checkPlain(from.Dir, layout.Trials), checkUnderstood(from.Dir)); err != nil {
 		return 0, err
 	}
-	if s.Earlier != nil && s.Earlier.Manifest.Seed != from.Manifest.Seed {
-		return 0, refusef("%s has another seed, so it is another run. Give shards on separate machines one --seed", from.Dir)
+	if s.Earlier != nil {
+		if err := CheckOneSeed(s.Earlier, from); err != nil {
+			return 0, err
+		}
 	}
 	wanted, err := s.lacking(from)
 	if err != nil {
@@ -45,6 +47,14 @@ func (s *Store) Merge(from *results.Run) (copied int, err error) {
 		}
 	}
 	return len(wanted), s.load()
+}
+
+// CheckOneSeed refuses two folders that cannot be shards of one run, by their seeds.
+func CheckOneSeed(first, second *results.Run) error {
+	if first.Manifest.Seed != second.Manifest.Seed {
+		return refusef("%s has another seed than %s, so it is another run. Give shards on separate machines one --seed", second.Dir, first.Dir)
+	}
+	return nil
 }
 
 // lacking lists the other folder's results that are further along than ours.

@@ -20,7 +20,11 @@ func Pool(tables []*Table, allowMixed bool) (*Table, error) {
 	if err := refuseCopies(tables); err != nil {
 		return nil, err
 	}
+	unfinished := 0
 	for _, table := range tables {
+		if slices.ContainsFunc(table.Rows, func(row Row) bool { return row.Status == "" }) {
+			unfinished++
+		}
 		for _, note := range table.Notes {
 			p.note(note)
 		}
@@ -32,6 +36,9 @@ func Pool(tables []*Table, allowMixed bool) (*Table, error) {
 		if p.withRows[total.Agent] {
 			return nil, fmt.Errorf("%q names both published totals and an agent's trials. Give one another name with --name", total.Agent.Name)
 		}
+	}
+	if unfinished > 1 {
+		p.note("Several runs are unfinished. If they are shards of one, each counts the others' trials as not run: join them with wardbench merge.")
 	}
 	p.noteVersions()
 	p.shareWhatIsKnown()
