@@ -65,7 +65,7 @@ func TestVotesAreCostedApartAndReplayedOnRescore(t *testing.T) {
 	if got := strings.Join(history, ", "); got != "passed rubric, failed rubric, passed rubric" || len(trial.EarlierErrors) > 0 {
 		t.Errorf("the earlier verdicts are %q, and errors %q", got, trial.EarlierErrors)
 	}
-	p.wardbench("rescore", "run").exits(0, "Grading 0 submissions")
+	p.wardbench("rescore", "run").exits(0, "Grading 0 submissions", "changed gold needs a new run")
 	p.wardbench("export", "run").exits(0, ",numeric,")
 }
 

@@ -81,6 +81,9 @@ func (r *rescoring) run(ctx context.Context, dir string, specs []string, stdout 
 		return err
 	}
 	r.display.Say("Grading %s again.", english.Plural(len(awaiting), "submission", ""))
+	if len(awaiting) == 0 {
+		r.display.Say("Only a changed verifier grades again. Gold is the run's own, so changed gold needs a new run.")
+	}
 	stopped := r.runTrials(ctx, "Grading", grader, grader.Regradings(awaiting), max(1, r.jobs))
 	run, err := results.Open(dir)
 	if err == nil {
