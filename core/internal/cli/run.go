@@ -129,6 +129,7 @@ func (in *invocation) run(ctx context.Context, arguments []string, stdout io.Wri
 	}
 	pending := r.Pending(agents, tasks)
 	in.sayPending(pending)
+	in.warnOfEdits(agents)
 	if in.cluster.used() && pending.Len > 0 {
 		jobs, err := in.newSubmission(arguments, tasks)
 		if err != nil {

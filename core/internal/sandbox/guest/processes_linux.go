@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"runtime"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -74,6 +72,9 @@ func (p *processes) killAll() {
 // start runs a command in a session of its own, on the given stdin, stdout and stderr.
 func (p *processes) start(cmd Command, stdio [3]*os.File) (pid int, exited <-chan syscall.WaitStatus, err error) {
 	program, err := findProgram(cmd)
+	if err == nil && !p.used.Load() {
+		err = checkInterpreter(program)
+	}
 	if err != nil && p.used.Load() {
 		return 0, nil, refusal(err)
 	} else if err != nil {
@@ -114,29 +115,4 @@ func (p *processes) start(cmd Command, stdio [3]*os.File) (pid int, exited <-cha
 	}
 	_, err = release.WriteString("\n")
 	return pid, status, err
-}
-
-// findProgram tells a program that is missing from one that ran and failed.
-func findProgram(cmd Command) (string, error) {
-	if len(cmd.Args) == 0 {
-		return "", errors.New("the command is empty")
-	}
-	name, dirs := cmd.Args[0], []string{""}
-	if !strings.Contains(name, "/") {
-		for _, pair := range cmd.Env {
-			if list, ok := strings.CutPrefix(pair, "PATH="); ok {
-				dirs = filepath.SplitList(list)
-			}
-		}
-	}
-	for _, dir := range dirs {
-		program := filepath.Join(dir, name)
-		if !filepath.IsAbs(program) {
-			program = filepath.Join(cmd.Dir, program)
-		}
-		if info, err := os.Stat(program); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
-			return program, nil
-		}
-	}
-	return "", fmt.Errorf("the sandbox has no program %q: mount its folder with an environment block, and check that it is executable", name)
 }
