@@ -113,4 +113,9 @@ func TestNoStore(t *testing.T) {
 			}
 		}
 	}
+	for body, want := range map[string]string{`{"model":"m"}`: `{"model":"m"}`, `{"store":true,"model":"m"}`: `{"model":"m","store":false}`} {
+		if got, err := prepare(grant, endpoints[responsesPath+"/compact"], body); err != nil || string(got.body) != want {
+			t.Errorf("compacting %s: got %+v, %v", body, got, err)
+		}
+	}
 }

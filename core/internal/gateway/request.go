@@ -56,7 +56,8 @@ func prepare(grant Grant, to *endpoint, body string) (*request, error) {
 		r.hideUsage = !root.get("stream_options").get("include_usage").isTrue()
 		askForUsage(root)
 	}
-	if grant.NoStore && to.api == openAI && !to.auxiliary {
+	// An auxiliary endpoint has no such parameter, and would refuse one that we added.
+	if grant.NoStore && to.api == openAI && (!to.auxiliary || !root.get("store").isNull()) {
 		root.set(value{key: "store", raw: "false"})
 	}
 	r.body = root.appendTo(make([]byte, 0, len(body)+64))
