@@ -131,6 +131,23 @@ func TestTimeoutWhileSuspendedIsNotTheAgents(t *testing.T) {
 	p.trial("dose", results.Error, "suspended")
 }
 
+func TestVerifiersTimeoutWhileSuspendedIsNotTheAgents(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, self)
+	p.installVerifier()
+	p.write("spec.hcl", task("dose", "-", faultyVerifier("loop", false)))
+	w := p.run("oracle")
+	eventually(t, "the trial has a result", func() bool {
+		// Waking is all that a process learns of having been suspended.
+		_ = w.cmd.Process.Signal(syscall.SIGCONT)
+		return exists(p.path("run/trials/oracle/dose/1/result.json"))
+	})
+	w.exits(1)
+	p.trial("dose", results.Error, "suspended")
+	p.run("oracle").exits(0)
+	p.trial("dose", results.Failed, "ran past its limit")
+}
+
 func TestRunUnderNohupSurvivesLogout(t *testing.T) {
 	p := sandboxed(t, self)
 	stall := longSleep()

@@ -29,7 +29,11 @@ func (r *Runner) grade(ctx context.Context, task results.Task, slot runstore.Slo
 		grant := r.metered(gateway.Grant{Models: []gateway.Model{r.TaskModels[model.Name]}, NoStore: task.Restricted}, *record, runstore.ByJudge)
 		job.Ask = judge.Judge{Gateway: r.Gateway, File: slot.Votes(), Grant: grant}.Ask
 	}
+	spoiled := r.watchGrading(task.Verifier.Timeout())
 	verdict, err := r.Verifiers.Grade(ctx, job)
+	if err == nil && spoiled(verdict) {
+		err = errSuspended
+	}
 	record.Status, record.Reason, record.Metrics = results.Failed, verdict.Reason, verdict.Metrics
 	switch {
 	case err != nil && ctx.Err() != nil:
@@ -57,7 +61,11 @@ func (r *Runner) grade(ctx context.Context, task results.Task, slot runstore.Slo
 func (r *Runner) gradeInSandbox(ctx context.Context, trial Trial, box *sandbox.Sandbox, slot runstore.Slot, record *results.Trial) (err error) {
 	var output bytes.Buffer
 	log := trial.agent.Secrets.Writer(&output)
+	spoiled := r.watchGrading(trial.task.Verifier.Timeout())
 	verdict, failure := r.Sandboxes.GradeByScript(ctx, box, *trial.task, *trial.agent, log)
+	if failure == nil && spoiled(verdict) {
+		failure = errSuspended
+	}
 	if _, unavailable := errors.AsType[*sandbox.Unavailable](failure); unavailable || failure != nil && ctx.Err() != nil {
 		return failure
 	}

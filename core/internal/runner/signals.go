@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/signal"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/wardbench/wardbench/core/internal/runstore"
 	"github.com/wardbench/wardbench/core/internal/slurm"
+	"github.com/wardbench/wardbench/sdk/verifier"
 )
 
 // What a person or a scheduler does to the whole job must not be scored as the
@@ -55,6 +57,17 @@ func (r *Runner) countContinuations() (stop func()) {
 	return func() {
 		signal.Stop(continued)
 		close(continued)
+	}
+}
+
+var errSuspended = errors.New("the run was suspended during the trial, so its timeout says nothing of the agent")
+
+// watchGrading returns a check of whether grading that begins now has failed a
+// trial after its time ran out, and while the run was suspended.
+func (r *Runner) watchGrading(limit time.Duration) (spoiled func(verifier.Verdict) bool) {
+	began, continuations := time.Now(), r.continuations.Load()
+	return func(verdict verifier.Verdict) bool {
+		return !verdict.Passed && time.Since(began) >= limit && r.suspendedSince(continuations)
 	}
 }
 

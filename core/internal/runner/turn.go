@@ -68,7 +68,7 @@ func (t *turn) runAgent(ctx context.Context) error {
 		return err
 	}
 	if t.runner.suspendedSince(continuations) {
-		return errors.New("the run was suspended during the trial, so its timeout says nothing of the agent")
+		return errSuspended
 	}
 	return agent.Failf("timed out after %v", timeout)
 }
