@@ -43,10 +43,10 @@ func (s *session) runTrials(ctx context.Context, title string, r *runner.Runner,
 
 // saySpent fails if the ledger could not be kept.
 func (s *session) saySpent(ledger *runstore.Ledger) error {
-	ledger.CatchUp()
+	whole := ledger.CatchUp() == nil
 	usd, total, err := ledger.Spent()
 	const said = "The run has spent %s$%.4f on %s, judges and redone trials included."
-	if calls := english.Plural(total.Calls, "model call", ""); total.CostUSD != nil {
+	if calls := english.Plural(total.Calls, "model call", ""); whole && total.CostUSD != nil {
 		s.display.Say(said, "", usd, calls)
 	} else if usd > 0 {
 		s.display.Say(said, "at least ", usd, calls)

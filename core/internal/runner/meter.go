@@ -30,15 +30,22 @@ func halts(err error) bool {
 
 // Admit refuses further spending once the run's budget is used up, or any cannot be kept.
 func (r *Runner) Admit() error {
+	if silent := r.silentProvider.Load(); silent != nil {
+		return halt{fmt.Errorf("the provider %s answers without saying what was used, so a budget in dollars or tokens cannot be kept. Limit calls instead", *silent)}
+	}
+	return r.checkLedger()
+}
+
+func (r *Runner) checkLedger() error {
 	if r.BudgetUSD > 0 {
-		r.Ledger.CatchUp()
+		if err := r.Ledger.CatchUp(); err != nil {
+			return halt{fmt.Errorf("the other shards' spending cannot be read: %w. Mend the folder, then resume", err)}
+		}
 	}
 	spent, _, err := r.Ledger.Spent()
-	switch silent := r.silentProvider.Load(); {
+	switch {
 	case err != nil:
 		return halt{err}
-	case silent != nil:
-		return halt{fmt.Errorf("the provider %s answers without saying what was used, so a budget in dollars or tokens cannot be kept. Limit calls instead", *silent)}
 	case r.BudgetUSD == 0:
 	case spent >= r.BudgetUSD:
 		return halt{fmt.Errorf("the run has spent $%.4f of its budget of $%v, so trials are left unrun. Resume with a larger --budget", spent, r.BudgetUSD)}
@@ -52,7 +59,10 @@ func (r *Runner) Admit() error {
 // metered has a grant's calls charged to the run, and held to its budget.
 func (r *Runner) metered(grant gateway.Grant, trial results.Trial, by runstore.Spender) gateway.Grant {
 	record, budgeted := grant.OnCall, r.BudgetUSD > 0 || grant.Budget.USD > 0 || grant.Budget.Tokens > 0
-	grant.Admit, grant.SharesBudget = r.Admit, r.BudgetUSD > 0
+	grant.Admit, grant.SharesBudget = r.checkLedger, r.BudgetUSD > 0
+	if budgeted {
+		grant.Admit = r.Admit
+	}
 	grant.OnCall = func(call gateway.Call) {
 		if budgeted && call.Error == "" && call.Usage.UnmeteredCalls > 0 {
 			called := slices.IndexFunc(grant.Models, func(model gateway.Model) bool { return model.ID == call.Model })

@@ -53,13 +53,14 @@ func (a *account) catchUp(name string) error {
 	return err
 }
 
-// CatchUp counts what other shards have spent meanwhile. Spent reports if it could not.
-func (l *Ledger) CatchUp() {
+// CatchUp counts what other shards have spent meanwhile.
+func (l *Ledger) CatchUp() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.err == nil && l.store.Shard != Whole && !time.Now().Before(l.stale) {
-		l.err = l.refresh()
+	if l.store.Shard == Whole || time.Now().Before(l.stale) {
+		return nil
 	}
+	return l.refresh()
 }
 
 // refresh reads what others have spent. Its own file it reads only the first time.

@@ -1,6 +1,7 @@
 package runstore
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -69,10 +70,8 @@ func (l *Ledger) Add(trial results.Trial, by Spender, usage results.Usage) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.account(l.own).count(usage)
-	if l.err == nil {
-		l.err = filetree.AppendLine(l.store.ledgerFile(),
-			Charge{time.Now().UTC().Truncate(time.Second), trial.Agent, trial.Task, trial.Attempt, by == ByJudge, by == ByService, usage})
-	}
+	charge := Charge{time.Now().UTC().Truncate(time.Second), trial.Agent, trial.Task, trial.Attempt, by == ByJudge, by == ByService, usage}
+	l.err = cmp.Or(l.err, filetree.AppendLine(l.store.ledgerFile(), charge))
 }
 
 // Spent returns the dollars that are known of, and all usage, of every shard as of the last CatchUp.

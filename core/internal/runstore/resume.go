@@ -111,7 +111,7 @@ func compare[T any](found *differences, what string, was, is T) {
 	*found = append(*found, fmt.Sprintf("%s: was %s, is %s", what, excerpt(before), excerpt(after)))
 }
 
-// isWork reports whether a trial has a score, or will get one without its agent running again.
+// isWork reports whether a trial has a score, or a submission that was frozen.
 func isWork(trial results.Trial) bool { return trial.Scored() || trial.SubmissionDigest != "" }
 
 func (found *differences) joinAgents(earlier *results.Run, planned []results.Agent) []results.Agent {

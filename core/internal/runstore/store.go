@@ -46,7 +46,7 @@ type Store struct {
 type Refusal struct {
 	Reason string
 	// HeldElsewhere is set if all that stands in the way is the lock of this very shard,
-	// signed by another machine. That machine may have died.
+	// which this machine has not signed. Its holder may have died.
 	HeldElsewhere bool
 }
 
