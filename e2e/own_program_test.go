@@ -32,7 +32,8 @@ func TestScriptThatCannotStartIsAnErrorThatCanBeMended(t *testing.T) {
 	t.Parallel()
 	p := withOwnProgram(t)
 	for firstLine, cause := range map[string]string{
-		"#!/bin/sh\r": "Windows line ends", "#! /usr/bin/env sh\r": "Windows line ends", "#!/opt/none/python -u": `the interpreter "/opt/none/python"`,
+		"#!/bin/sh\r": "Windows line ends", "#! /usr/bin/env sh\r": "Windows line ends",
+		"#!/opt/none/python -u": `no program "/opt/none/python"`, "#!/usr/bin/env python9": `no program "python9"`,
 	} {
 		p.write("agent/solve", firstLine+"\n"+answer)
 		p.run("mine").exits(1)

@@ -73,7 +73,7 @@ func (p *processes) killAll() {
 func (p *processes) start(cmd Command, stdio [3]*os.File) (pid int, exited <-chan syscall.WaitStatus, err error) {
 	program, err := findProgram(cmd)
 	if err == nil && !p.used.Load() {
-		err = checkInterpreter(program)
+		err = checkInterpreter(program, cmd)
 	}
 	if err != nil && p.used.Load() {
 		return 0, nil, refusal(err)

@@ -40,7 +40,7 @@ const maxInterpreterLine = 256
 
 // checkInterpreter explains a script of the operator's that cannot start, of which
 // a shell would only say that it is not found. The agent's own scripts are its own affair.
-func checkInterpreter(program string) error {
+func checkInterpreter(program string, cmd Command) error {
 	file, err := os.Open(program)
 	if err != nil {
 		return nil //nolint:nilerr // A program need not be readable.
@@ -55,11 +55,15 @@ func checkInterpreter(program string) error {
 	if !isScript || len(words) == 0 || !filepath.IsAbs(words[0]) || unix.Statfs(program, &disk) != nil || disk.Flags&unix.ST_RDONLY == 0 {
 		return nil
 	}
-	if strings.HasSuffix(line, "\r") && (len(words) == 1 || len(words) == 2 && filepath.Base(words[0]) == "env") {
+	if cmd.Args = words; len(words) == 2 && filepath.Base(words[0]) == "env" && !strings.HasPrefix(words[1], "-") {
+		cmd.Args = words[1:]
+	}
+	switch _, err := findProgram(cmd); {
+	case err == nil:
+		return nil
+	case strings.HasSuffix(cmd.Args[0], "\r"):
 		return fmt.Errorf("the script %s cannot start, since it has Windows line ends. Save it with Unix ones", program)
+	default:
+		return fmt.Errorf("the script %s cannot start, since %w", program, err)
 	}
-	if _, err := os.Stat(words[0]); errors.Is(err, os.ErrNotExist) {
-		return fmt.Errorf("the script %s needs the interpreter %q, which the sandbox lacks: mount it with an environment block", program, words[0])
-	}
-	return nil
 }
