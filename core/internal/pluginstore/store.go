@@ -72,6 +72,8 @@ func (s Store) Commit(staged *Entry) (replaced *Entry, err error) {
 			if err := os.RemoveAll(staged.dir); err != nil {
 				return nil, err
 			}
+		} else if err := staged.takeModes(draft); err != nil {
+			return nil, err
 		}
 		return append(entries, *staged), filetree.Publish(draft, staged.dir)
 	})
@@ -79,6 +81,20 @@ func (s Store) Commit(staged *Entry) (replaced *Entry, err error) {
 		err = os.RemoveAll(replaced.dir)
 	}
 	return replaced, err
+}
+
+// takeModes gives the files those of their copies in draft, since no digest covers a mode.
+func (e *Entry) takeModes(draft string) error {
+	for name := range e.Files {
+		info, err := os.Stat(filepath.Join(draft, name))
+		if err == nil {
+			err = os.Chmod(filepath.Join(e.dir, name), info.Mode())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Remove uninstalls a plugin, if it is installed.

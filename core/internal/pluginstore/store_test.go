@@ -132,6 +132,19 @@ func TestRunsInAnAuthorsFolderAreNotInstalled(t *testing.T) {
 	}))
 }
 
+func TestInstallingAgainMendsAMode(t *testing.T) {
+	s := Store{t.TempDir()}
+	for _, mode := range []int64{0o644, 0o755} {
+		entry, err := install(s, Source{Path: "scripts.tgz"}, tarball(t, file("plugin.hcl", ""), tar.Header{Name: "prepare.py", Mode: mode}))
+		check(t, err)
+		info, err := os.Stat(filepath.Join(entry.dir, "prepare.py"))
+		check(t, err)
+		if int64(info.Mode())&0o100 != mode&0o100 {
+			t.Errorf("a script of mode %o is installed as %v", mode, info.Mode())
+		}
+	}
+}
+
 func TestEveryAlterationIsNamed(t *testing.T) {
 	for says, alter := range map[string]func(dir string) error{
 		"make.py has the SHA-256":  func(dir string) error { return os.WriteFile(dir+"/make.py", nil, 0o600) },
