@@ -96,20 +96,27 @@ func (l *loader) decodeModel(b block) {
 	}
 	if priceBlock := r.single("price"); priceBlock != nil {
 		given := r.nested(priceBlock.Body, schemaOf("input!", "cached_input", "cache_write", "output!"))
-		input := given.amount("input", 0)
+		input := given.neededAmount("input")
 		m.Price = &results.Price{
-			Input: input, CachedInput: given.amount("cached_input", input), CacheWrite: given.amount("cache_write", input), Output: given.amount("output", 0),
+			Input: input, CachedInput: given.amount("cached_input", input), CacheWrite: given.amount("cache_write", input), Output: given.neededAmount("output"),
 		}
 	}
 	m.unset = slices.Concat(m.unset, r.unsetNames())
 	l.spec.Models[m.Name] = m
 }
 
+func (r reader) neededAmount(name string) (dollars float64) {
+	r.needed(name, func() bool {
+		dollars = r.amount(name, -1)
+		return dollars >= 0
+	})
+	return max(0, dollars)
+}
+
 // amount reads dollars, or returns the fallback.
 func (r reader) amount(name string, fallback float64) float64 {
 	value, ok := r.value(name, cty.Number)
 	if !ok {
-		r.needed(name, func() bool { return false })
 		return fallback
 	}
 	dollars, _ := value.AsBigFloat().Float64()

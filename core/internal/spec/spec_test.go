@@ -154,6 +154,7 @@ func TestMistakesShowTheLineAndARemedy(t *testing.T) {
 		{strings.Replace(lab(""), `provider = "lab"`, `provider = "lap"`, 1), 6, `Did you mean "lab"?`},
 		{lab("price { input = 1 }"), 8, `"output" is required`},
 		{lab("price {\ninput = -1\noutput = 1\n}"), 9, "0 or more"},
+		{lab("price {\ninput = 1\noutput = null\n}"), 10, "cannot be null"},
 		{lab(`approved_for = ["x"]`), 8, "Only your own configuration"},
 		{"agent \"a\" {\nadapter = \"noop\"\nbudget { usd = 0 }\n}", 3, "more than 0"},
 		{plain("") + plain(""), 7, "already declared in spec/main.hcl, line 1"},
@@ -349,6 +350,14 @@ func TestNullDefaultIsAValue(t *testing.T) {
 	enterWorld(t)
 	loaded, err := load(plain(`cluster = var["x"] == null ? "none" : var.x`)+`variable "x" { default = null }`, Options{})
 	if err != nil || len(loaded.Tasks) != 1 || loaded.Tasks[0].Cluster != "none" {
+		t.Errorf("%+v, %v", loaded, err)
+	}
+}
+
+func TestOptionalAmountMayBeNull(t *testing.T) {
+	enterWorld(t)
+	loaded, err := load(lab("price {\ninput = 2\ncached_input = null\noutput = 1\n}")+"agent \"a\" {\nadapter = \"noop\"\nbudget { usd = null }\n}", Options{})
+	if err != nil || loaded.Models["small"].Price.CachedInput != 2 {
 		t.Errorf("%+v, %v", loaded, err)
 	}
 }
