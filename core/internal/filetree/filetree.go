@@ -37,7 +37,7 @@ func DigestFS(folder fs.FS) (string, error) {
 	return hex.EncodeToString(sum.Sum(nil)), err
 }
 
-// Digests returns the SHA-256 of each file under dir that can be read, by name.
+// Digests returns the SHA-256 of the files under dir by name, up to the first that cannot be read.
 func Digests(dir string) map[string]string {
 	digests := map[string]string{}
 	_ = EachFile(os.DirFS(dir), func(name string, content io.Reader) (err error) {

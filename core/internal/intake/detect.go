@@ -109,6 +109,8 @@ func (r *reader) readStream(name string, stream io.Reader, agent string) (*part,
 		return nil, unreadable(name, "is JSON, but not an Inspect log (for a run or a job, name its folder)")
 	case begins("PAR1"):
 		return nil, unreadable(name, "is Parquet, which is not read (save it as CSV)")
+	case begins("\xd0\xcf\x11\xe0"):
+		return nil, unreadable(name, "is a workbook (save the sheet as CSV)")
 	case bytes.IndexByte(head, 0) >= 0 && !begins("\xff\xfe") && !begins("\xfe\xff") && !begins("\x1f\x8b"):
 		return nil, unreadable(name, "is not text (if it is compressed, unpack it)")
 	}

@@ -15,10 +15,10 @@ import (
 
 func TestWhatIsNotAnInput(t *testing.T) {
 	lay(t, files{"t.parquet": "PAR1\x00", "report.json": `{"agents": []}`, "list.json": "[\n{}]", "empty": "", "t.bin": "\x7fELF\x08\x00",
-		"book.xlsx": archive(t, zip.Store, "xl/a.xml", ""), "bare/.hidden": "", "runs/one/manifest.json": "{}"})
+		"book.xlsx": archive(t, zip.Store, "xl/a.xml", ""), "book.xls": "\xd0\xcf\x11\xe0\x00", "bare/.hidden": "", "runs/one/manifest.json": "{}"})
 	for path, why := range map[string]string{
 		"t.parquet": "Parquet", "report.json": "is JSON", "list.json": "is JSON", "empty": "is empty", "t.bin": "not text",
-		"book.xlsx": "zip archive", "bare": "empty folder", "runs": "runs/one", "missing": "does not exist",
+		"book.xlsx": "zip archive", "book.xls": "workbook", "bare": "empty folder", "runs": "runs/one", "missing": "does not exist",
 	} {
 		wantRefusal(t, Options{}, path, path, why, Accepted)
 	}

@@ -21,8 +21,8 @@ func Memory() int64 {
 	return int64(info.Totalram) * int64(info.Unit)
 }
 
-// FreeMemory returns the bytes that this process and its children could use now
-// without swapping or reaching the limit of a cgroup, or 0 if that is not known.
+// FreeMemory returns the bytes that the machine can give without swapping, or the limit
+// of this process's cgroup if that is less, or 0 if neither is known.
 func FreeMemory() int64 {
 	return freeMemory(os.DirFS("/"))
 }

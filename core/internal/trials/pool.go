@@ -22,7 +22,7 @@ func Pool(tables []*Table, allowMixed bool) (*Table, error) {
 	}
 	unfinished := 0
 	for _, table := range tables {
-		if slices.ContainsFunc(table.Rows, func(row Row) bool { return row.Status == "" }) {
+		if slices.ContainsFunc(table.Rows, func(row Row) bool { return row.Status == "" && row.Task.recorded != nil }) {
 			unfinished++
 		}
 		for _, note := range table.Notes {
