@@ -52,6 +52,19 @@ func TestJobsThatSlurmForgets(t *testing.T) {
 	}
 }
 
+func TestRejoiningTakesNoOldErrorForANewResult(t *testing.T) {
+	t.Parallel()
+	const working = "7|1|RUNNING|0|None\n"
+	p := newProject(t, self)
+	p.write("spec.hcl", task("dose", "-", `verifier "exact" { file = "other.txt" }`))
+	p.run("noop").exits(1)
+	p.withMockSlurm("", working, working)
+	p.run("noop", "--on", "slurm", "--detach").exits(0, "Submitted")
+	if w := p.run("noop", "--on", "slurm").exits(1, "Rejoining", "may have been cancelled"); strings.Contains(w.stderr.String(), "Submitted") {
+		t.Errorf("a job whose end was not seen was submitted again:\n%s", &w.stderr)
+	}
+}
+
 func TestRejoiningCannotLowerTheBudget(t *testing.T) {
 	t.Parallel()
 	const working = "7|1|RUNNING|0|None\n"

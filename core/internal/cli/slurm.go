@@ -31,6 +31,7 @@ import (
 
 const (
 	defaultShards = 100
+	jobScript     = "job.sh"
 	// A job also holds the runner, its plugins and a verifier, and has to start and end.
 	jobMemory = 2 << 30
 	jobTime   = 15 * time.Minute
@@ -145,7 +146,7 @@ func (in *invocation) newSubmission(arguments []string, tasks []taskcache.Task) 
 		return nil, err
 	}
 	// The copy is for people. Only a script that was just made is ever submitted.
-	return s, filetree.WriteFile(filepath.Join(s.array.LogDir, "job.sh"), []byte(s.array.Script))
+	return s, filetree.WriteFile(filepath.Join(s.array.LogDir, jobScript), []byte(s.array.Script))
 }
 
 // submit returns the id of an array with a job for each shard that has any of the trials.

@@ -79,7 +79,7 @@ func (in *invocation) rejoin(ctx context.Context) error {
 	if err := in.watchAlone(); err != nil {
 		return err
 	}
-	w, err := in.newWatcher(slices.Collect(runstore.Unfinished(run, results.Trial.Scored)))
+	w, err := in.newWatcher(awaited(run))
 	if err != nil {
 		return err
 	}
@@ -92,6 +92,28 @@ func (in *invocation) rejoin(ctx context.Context) error {
 	in.display.Say("Rejoining array %s. Its jobs keep the flags that they were submitted with.", jobs[live].ArrayID)
 	_, err = w.follow(ctx, jobs[live].ArrayID)
 	return err
+}
+
+// awaited lists a run's unscored trials. An error from before its jobs were submitted is one that they will redo.
+func awaited(run *results.Run) (trials []results.Trial) {
+	written := func(name string) time.Time {
+		info, err := os.Stat(filepath.Join(run.Dir, name))
+		if err != nil {
+			return time.Time{}
+		}
+		return info.ModTime()
+	}
+	submitted, toRedo := written(filepath.Join(layout.Slurm, jobScript)), map[runstore.Key][]string{}
+	for _, trial := range run.Trials {
+		if !trial.Scored() && written(filepath.Join(layout.Trial(trial.Agent, trial.Task, trial.Attempt), layout.Result)).Before(submitted) {
+			toRedo[runstore.KeyOf(trial)] = runstore.ErrorsSoFar(trial)
+		}
+	}
+	for trial := range runstore.Unfinished(run, results.Trial.Scored) {
+		trial.EarlierErrors = toRedo[runstore.KeyOf(trial)]
+		trials = append(trials, trial)
+	}
+	return trials
 }
 
 // watchAlone keeps two commands from both submitting the same trials.

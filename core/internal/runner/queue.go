@@ -2,7 +2,6 @@ package runner
 
 import (
 	"iter"
-	"slices"
 
 	"github.com/wardbench/wardbench/core/internal/runstore"
 	"github.com/wardbench/wardbench/core/internal/taskcache"
@@ -47,9 +46,7 @@ func (r *Runner) Pending(agents []Agent, tasks []taskcache.Task) (q Queue) {
 				if before.Scored() {
 					continue
 				}
-				if trial.record.EarlierErrors = slices.Clip(before.EarlierErrors); before.Reason != runstore.Rescoring {
-					trial.record.EarlierErrors = append(trial.record.EarlierErrors, before.Reason)
-				}
+				trial.record.EarlierErrors = runstore.ErrorsSoFar(*before)
 			}
 			if !yield(trial) {
 				return

@@ -12,6 +12,14 @@ import (
 // Rescoring is the reason of a trial that awaits its new verdict.
 const Rescoring = "rescoring has not finished"
 
+// ErrorsSoFar returns the earlier errors that the next result of an unscored trial will have.
+func ErrorsSoFar(trial results.Trial) []string {
+	if trial.Reason == Rescoring {
+		return trial.EarlierErrors
+	}
+	return append(slices.Clip(trial.EarlierErrors), trial.Reason)
+}
+
 // Rescore gives tasks new verifiers, and returns their trials that then await a
 // verdict. Each is stored as an error until it has one, before the manifest
 // changes, so that no crash can leave an old verdict under a new verifier.
@@ -51,8 +59,8 @@ func (s *Store) Rescore(tasks []results.Task, from Source) ([]results.Trial, err
 func (s *Store) withdrawVerdict(trial *results.Trial, by results.Verifier) error {
 	if trial.Scored() {
 		trial.EarlierVerdicts = append(trial.EarlierVerdicts, results.Verdict{Status: trial.Status, Reason: trial.Reason, Metrics: trial.Metrics, Verifier: by})
-	} else if trial.Reason != Rescoring {
-		trial.EarlierErrors = append(trial.EarlierErrors, trial.Reason)
+	} else {
+		trial.EarlierErrors = ErrorsSoFar(*trial)
 	}
 	trial.Status, trial.Reason, trial.Metrics = "", "", nil
 	slot := s.Slot(*trial)
