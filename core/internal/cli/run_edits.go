@@ -43,11 +43,11 @@ const mostFilesChecked = 5000
 func firstEdited(root string, after time.Time, runDir string) (edited string) {
 	root, _ = filetree.Resolve(root) // The sandbox reports a mount that it cannot read.
 	checked := 0
-	_ = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(root, func(name string, entry fs.DirEntry, _ error) error {
 		switch checked++; {
 		case checked > mostFilesChecked:
 			return fs.SkipAll
-		case err != nil:
+		case entry == nil:
 		case entry.IsDir() && (name == runDir || entry.Name() == ".git" || entry.Name() == "__pycache__"):
 			return fs.SkipDir
 		case entry.Type().IsRegular():

@@ -43,7 +43,7 @@ const maxInterpreterLine = 256
 func checkInterpreter(program string, cmd Command) error {
 	file, err := os.Open(program)
 	if err != nil {
-		return nil //nolint:nilerr // A program need not be readable.
+		return nil // A program need not be readable.
 	}
 	defer file.Close()
 	head := make([]byte, maxInterpreterLine)
