@@ -37,7 +37,8 @@ func glanceAt(ranked []*report.Agent) *glance {
 		if agent.Rank == nil {
 			break
 		}
-		if agent.CostFrontier != nil && agent.CostFrontier.On && agent.Overall.CostUSD != nil {
+		// One known cost makes no frontier.
+		if agent.Overall.CostUSD != nil && (agent.CostFrontier == nil || agent.CostFrontier.On) {
 			g.Steps = append(g.Steps, step{Agent: agent})
 		}
 		if g.Unsure = g.Unsure || agent.Rank.Low == nil; agent == g.Leader {
