@@ -128,9 +128,6 @@ func (p *Plan) tasksNeeded(attempts int) (int, error) {
 		variances = Variances{Between: least}
 	}
 	needed, err := p.study(variances, attempts).TasksNeeded(*p.Difference)
-	if err == nil && needed > mostTasks {
-		err = fmt.Errorf("a difference of %g would take over %s tasks. Choose a larger one", *p.Difference, document.Count(mostTasks))
-	}
 	return max(needed, p.fewestTasks()), err
 }
 

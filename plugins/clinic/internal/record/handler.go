@@ -154,8 +154,8 @@ func (x *exchange) onlyFormatting() error {
 
 func (x *exchange) body() ([]byte, error) {
 	body, err := io.ReadAll(io.LimitReader(x.request.Body, maxBody+1))
-	switch _, cut := errors.AsType[*http.MaxBytesError](err); {
-	case cut, len(body) > maxBody:
+	switch {
+	case len(body) > maxBody:
 		return nil, refuse(http.StatusRequestEntityTooLarge, "too-long", "the body is larger than %d MiB", maxBody>>20)
 	case err != nil:
 		return nil, malformed("the body cannot be read: %v", err)
