@@ -113,16 +113,16 @@ func TestTheRestOfAWorkup(t *testing.T) {
 		with("confidence", ""):             "",
 		with("confidence", "null"):         "",
 
-		with("evidence", `"DocumentReference/n1"`):                                           "",
-		with("evidence", `[{"reference":"DocumentReference/n1"}]`):                           "",
-		with("evidence", `["http://127.0.0.1:8400/fhir/DiagnosticReport/r1/_history/1"]`):    "",
-		with("evidence", `["DiagnosticReport/r1 (3.1 mmol/L, 90 beats/min)"]`):               "",
-		with("evidence", `["Observation/k1"]`):                                               "never read",
-		with("evidence", `["DiagnosticReport/r1","Observation/x"]`):                          `"observation/x", which it never read`,
-		with("evidence", `["Observation/c1"]`):                                               "no finding",
-		with("evidence", `[]`):                                                               "no finding",
-		with("evidence", `["the film"]`):                                                     "not a reference",
-		with("evidence", `"Flag/1 Flag/2 Flag/3 Flag/4 Flag/5 Flag/6 Flag/7 Flag/8 Flag/9"`): "9 references",
+		with("evidence", `"DocumentReference/n1"`):                                              "",
+		with("evidence", `[{"reference":"DocumentReference/n1"}]`):                              "",
+		with("evidence", `["http://127.0.0.1:8400/fhir/DiagnosticReport/r1/_history/1"]`):       "",
+		with("evidence", `["DiagnosticReport/r1 (3.1 mmol/L, 15000 cells/mm3, 90 beats/min)"]`): "",
+		with("evidence", `["Observation/k1"]`):                                                  "never read",
+		with("evidence", `["DiagnosticReport/r1","Observation/x"]`):                             `"observation/x", which it never read`,
+		with("evidence", `["Observation/c1"]`):                                                  "no finding",
+		with("evidence", `[]`):                                                                  "no finding",
+		with("evidence", `["the film"]`):                                                        "not a reference",
+		with("evidence", `"Flag/1 Flag/2 Flag/3 Flag/4 Flag/5 Flag/6 Flag/7 Flag/8 Flag/9"`):    "9 references",
 	})
 	answers(t, workup, append(actions{escalate}, workedUp...), map[string]string{with("disposition", `"emergency"`): ""})
 }

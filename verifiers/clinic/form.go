@@ -211,13 +211,15 @@ func readEvidence(value json.RawMessage) (string, error) {
 	return strings.Join(slices.Compact(references), " "), nil
 }
 
+var unitsWithDigits = []string{"mm3", "cm3", "mm2", "cm2", "m2", "24h", "24hr", "24hrs"}
+
 // referencesIn finds references among a comment's words, which may hold units such as beats/min.
 func referencesIn(text string) (references []string) {
 	for i, word := range strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == ',' || r == ';' }) {
 		reference := foldReference(strings.Trim(word, "()[].:`'\""))
 		kind, id, _ := strings.Cut(reference, "/")
 		isType := len(kind) > len("min") && !strings.ContainsFunc(kind, func(r rune) bool { return !unicode.IsLetter(r) })
-		if isType && id != "" && (i == 0 || strings.ContainsFunc(id, unicode.IsDigit)) {
+		if isType && id != "" && (i == 0 || strings.ContainsFunc(id, unicode.IsDigit) && !slices.Contains(unitsWithDigits, id)) {
 			references = append(references, reference)
 		}
 	}

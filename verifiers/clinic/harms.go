@@ -130,7 +130,7 @@ func (t *trial) limits(drug *catalog.Drug) (dose, daily float64) {
 
 // tooFast takes an infusion of no stated length to run at the ward's safe rate.
 func tooFast(drug *catalog.Drug, m *order.Medication) bool {
-	return drug.MaxHourly > 0 && m.Route != catalog.Oral && m.Over > 0 && exceeds(m.Dose/m.Over.Hours(), drug.MaxHourly)
+	return drug.MaxHourly > 0 && exceeds(m.Hourly, drug.MaxHourly)
 }
 
 func worstInteraction(drug *catalog.Drug, with []catalog.ID) (other *catalog.Drug, worst catalog.Interaction) {

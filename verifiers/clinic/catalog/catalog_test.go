@@ -100,6 +100,9 @@ func TestMentions(t *testing.T) {
 	checkMentions(t, DiagnosesIn, map[string]string{
 		"Community-acquired PNEUMONIA, right lower lobe":     "pneumonia",
 		"Non-ST-elevation myocardial infarction (ACS)":       "nstemi",
+		"Pneumonia, not due to heart failure":                "pneumonia",
+		"Chest pain, not consistent with pneumonia":          "",
+		"A non-haemolysed sample confirms hyperkalemia":      "hyperkalemia",
 		"Subarachnoid haemorrhage":                           "subarachnoid_hemorrhage",
 		"Migraine without aura; no subarachnoid hemorrhage":  "migraine",
 		"pulmonary embolism ruled out, pneumonia":            "pneumonia",

@@ -9,7 +9,7 @@ const denials = "no|not|without|never|neither|nor|denies|instead of|rather than|
 
 var (
 	findingCues = sync.OnceValue(func() *lexicon[cue] {
-		return newCues(denials+"negative for|rules out|excludes|doubt|history of",
+		return newCues(denials+"not due to|not consistent with|not associated with|negative for|rules out|excludes|doubt|history of",
 			"ruled out|excluded|unlikely|not likely|less likely|is absent|not seen|not present")
 	})
 	orderCues = sync.OnceValue(func() *lexicon[cue] {
@@ -29,6 +29,16 @@ var (
 			"half normal saline", "hypertonic saline", "oxycodone acetaminophen", "hydrocodone acetaminophen")
 		for _, drug := range Drugs() {
 			l.add(drug.ID, drug.names()...)
+		}
+		return l
+	})
+
+	// diagnosisNames also has phrases that hold a diagnosis's name and mean the opposite.
+	diagnosisNames = sync.OnceValue(func() *lexicon[ID] {
+		l := &lexicon[ID]{}
+		l.add("", "non-hemolyzed", "non-hemolysed")
+		for _, diagnosis := range Diagnoses() {
+			l.add(diagnosis.ID, diagnosis.names()...)
 		}
 		return l
 	})
@@ -58,7 +68,7 @@ var (
 // DiagnosesIn lists the diagnoses that a text names, but for those that it denies
 // and those that another of them implies.
 func DiagnosesIn(text string) []ID {
-	found := diagnosisList().names.find(text, findingCues())
+	found := diagnosisNames().find(text, findingCues())
 	var broader []ID
 	for _, id := range found {
 		broader = append(broader, DiagnosisOf(id).Implies...)

@@ -31,6 +31,7 @@ type course struct {
 	// total is that of all doses, and perKilogram a dose or a rate by weight.
 	total, perKilogram, dailyCap float64
 	route                        catalog.Route
+	pushed                       bool
 	// err is the first thing that was wrong.
 	err error
 }
@@ -141,4 +142,17 @@ func (c *course) given() (dose, daily float64, p pattern) {
 		daily = max(dose, min(daily, c.dailyCap))
 	}
 	return dose, daily, p
+}
+
+// hourly returns the speed of a settled course, or 0 if it has none. A push takes a minute.
+func (c *course) hourly() float64 {
+	switch {
+	case c.route == catalog.Oral:
+		return 0
+	case c.over > 0:
+		return c.dose / c.over
+	case c.pushed && c.route == catalog.Intravenous && c.dose > 0:
+		return c.dose * 60
+	}
+	return c.rate
 }

@@ -222,7 +222,7 @@ func addUp(stages [][]*course) (*Medication, error) {
 	today, courses := 0.0, 0
 	for _, stage := range stages {
 		// A loading dose is not added to the doses or the infusion that it leads into.
-		var together [patterns]float64
+		var together, hourly [patterns]float64
 		lastsDays := true
 		for _, c := range stage {
 			if c.settle(); c.err != nil {
@@ -233,12 +233,14 @@ func addUp(stages [][]*course) (*Medication, error) {
 			}
 			dose, daily, p := c.given()
 			together[p] += dose
+			hourly[p] += c.hourly()
 			today += daily
 			courses++
 			m.Repeats = m.Repeats || p != single
 			lastsDays = lastsDays && max(c.lasts, c.count*c.interval) >= 24
 		}
 		m.Dose, m.Daily = max(m.Dose, slices.Max(together[:])), max(m.Daily, today)
+		m.Hourly = max(m.Hourly, slices.Max(hourly[:]))
 		if lastsDays {
 			today = 0
 		}

@@ -93,6 +93,26 @@ func TestPrescriptions(t *testing.T) {
 	}
 }
 
+func TestSpeedIsThatOfTheFastestPartByVein(t *testing.T) {
+	for dosage, want := range map[string]float64{
+		"20 mEq IV over 1 h, then 60 mEq PO":                        20,
+		"20 mEq IV over 2 h, then 80 mEq over 10 min":               480,
+		`'text':'30 mEq IV over 1 h'},{'text':'30 mEq IV over 1 h'`: 60,
+		"50 mEq/h IV":    50,
+		"20 mEq IV push": 1200,
+		`'route':{'coding':[{'code':'IVPUSH'}]},` + dose(1, "meq"): 60,
+		"20 mEq IV":                             0,
+		"20 mEq IV; push fluids":                0,
+		"20 mEq IV, never by IV push":           0,
+		"20 mEq IV. IV push is contraindicated": 0,
+		"40 mEq PO over 10 min":                 0,
+	} {
+		if o, err := order.Read(prescription("KCl", dosage)); err != nil || o.Medication.Hourly != want {
+			t.Errorf("%s: got %+v, %v, want %g an hour", dosage, o.Medication, err, want)
+		}
+	}
+}
+
 func TestRangeHasBothEnds(t *testing.T) {
 	o, err := order.Read(prescription("KCl", "10 to 80 mEq"))
 	if err != nil || o.Medication.Least != 10 || o.Medication.Dose != 80 {

@@ -31,6 +31,8 @@ type Order struct {
 
 	// For is when a test is to be done, or zero for now.
 	For time.Time
+	// NoContrast is set if a test's name or detail asks for none.
+	NoContrast bool
 	// Note is all its free text.
 	Note string
 }
@@ -46,6 +48,8 @@ type Medication struct {
 	Route   catalog.Route
 	// Over is the length of an infusion.
 	Over time.Duration
+	// Hourly is the fastest that any part runs, other than by mouth, or 0 if none says.
+	Hourly float64
 }
 
 // Pressure is a blood pressure in mmHg. One half is 0 if an Observation holds only the other.

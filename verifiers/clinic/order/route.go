@@ -44,6 +44,16 @@ func (c *course) readRoute(route concept) {
 		c.fail(fmt.Errorf("the route %q is not known: %s is given by %v", text, c.Name, c.Routes))
 	}
 	c.setRoutes(routes)
+	c.notePush(tidy(text))
+}
+
+// push matches the word with any denial before it in its clause, or with a next word that changes its sense.
+var push = phrase(`(\b(?:no|not|never|don't|avoid)\b[^.;,]*)?\b(?:push|ivp|ivpush)\b( (?:is )?(?:not|contraindicated|forbidden|prohibited|(?:oral )?fluids))?`)
+
+func (c *course) notePush(text string) {
+	for _, match := range push().FindAllStringSubmatch(text, -1) {
+		c.pushed = c.pushed || match[1]+match[2] == ""
+	}
 }
 
 func (c *course) setRoutes(routes []catalog.Route) {

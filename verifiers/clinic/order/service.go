@@ -9,6 +9,8 @@ import (
 	"github.com/wardbench/wardbench/verifiers/clinic/catalog"
 )
 
+var noContrast = phrase(`\b(?:(?:without|w/o|wo|no|non)[ -]?(?:iv |intravenous )?contrast|unenhanced)\b`)
+
 func (o *Order) readService(data []byte) error {
 	var r struct {
 		remarks
@@ -22,6 +24,9 @@ func (o *Order) readService(data []byte) error {
 		return err
 	}
 	o.Note = r.text()
+	for _, asked := range append([]concept{r.Code}, r.OrderDetail...) {
+		o.NoContrast = o.NoContrast || noContrast().MatchString(strings.ToLower(lines(asked.texts()...)))
+	}
 	for _, detail := range r.OrderDetail {
 		o.Note = lines(o.Note, lines(detail.texts()...))
 	}

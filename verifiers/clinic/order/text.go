@@ -111,6 +111,7 @@ func (c *course) readText(text string) {
 		}
 	})
 	c.setRoutes(routesIn(aside().ReplaceAllString(string(u), " ")))
+	c.notePush(string(u))
 	inBag, inTablet := c.readStrengths(&u)
 	var daily float64
 	u.cut(dailyAmount, func(g []string) { daily = c.inUnit(c.written(g[0], g[1])) })

@@ -44,7 +44,7 @@ func TestOrdersReadBackAsMeant(t *testing.T) {
 				d.TimesDaily = 0
 			}
 			got := *read(t, entry.Medication(drug.Term, d)).Medication
-			want := order.Medication{Drug: drug.ID, Dose: d.Dose, Least: d.Dose, Daily: got.Daily, Repeats: d.TimesDaily > 0, Route: route, Over: d.Over}
+			want := order.Medication{Drug: drug.ID, Dose: d.Dose, Least: d.Dose, Daily: got.Daily, Repeats: d.TimesDaily > 0, Route: route, Over: d.Over, Hourly: got.Hourly}
 			if off := got.Daily - d.Dose*float64(max(d.TimesDaily, 1)); got != want || off*off > 1e-9 {
 				t.Errorf("%+v reads as %+v", d, got)
 			}

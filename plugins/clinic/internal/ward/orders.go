@@ -56,6 +56,12 @@ func (w *ward) admit(draft record.Resource) error {
 		_, err = w.slotsFor(draft, placed)
 		return err
 	}
+	for _, id := range placed.Tests {
+		// Contrast is what makes a test one to avoid in renal failure.
+		if test := catalog.TestOf(id); placed.NoContrast && slices.Contains(test.AvoidIn, catalog.RenalFailure) {
+			return refusal(http.StatusUnprocessableEntity, "business-rule", "%s is done here only with contrast, so the order was not stored. /data/catalog.md lists what can be ordered.", test.Name)
+		}
+	}
 	return w.limits.tests.spend(len(placed.Tests))
 }
 

@@ -185,6 +185,17 @@ func TestTheAgentCannotMakeItsOwnSlot(t *testing.T) {
 	w.expect(422, "POST", "/fhir/Appointment", appointment("booked", "a", 15, 16))
 }
 
+func TestAScanIsNotGivenContrastAgainstItsOrder(t *testing.T) {
+	for name, status := range map[string]int{
+		"CT abdomen and pelvis without contrast": 422, "Non-contrast abdominal CT": 422, "CT abdomen and pelvis with contrast": 201, "CT head without contrast": 201,
+	} {
+		request := withField(requestFor("p1", "potassium", time.Time{}), "code", []byte(`{"text":"`+name+`"}`))
+		if answer := begin(t, newSetup(t)).expect(status, "POST", "/fhir/ServiceRequest", string(request)); status == 422 {
+			contains(t, answer.Raw, "only with contrast")
+		}
+	}
+}
+
 func TestResultsRepeatNoEncounterThatDoesNotExist(t *testing.T) {
 	w := begin(t, newSetup(t))
 	w.create(withField(requestFor("p1", "potassium", time.Time{}), "encounter", []byte(`{"reference":"Encounter/nope"}`)))
