@@ -19,6 +19,10 @@ func TestGrade(t *testing.T) {
 		{Name: "CSV", Gold: "a: yes\nb: no", Answer: "name,value\na,yes\nb,no", Passed: true},
 		{Name: "columns reordered", Gold: "a: yes\nb: no", Answer: "Value;Name\nyes;a\nno;b", Passed: true},
 		{Name: "extra column", Gold: "a: yes\nb: no", Answer: "name,why,value\na,\"seen, twice\",yes\nb,,no", Passed: true},
+		{Name: "a line after a table", Gold: "a: yes\nb: no", Answer: "name,why,value\r\na,seen,yes\r\n\r\nb,clear,no\r\nAll reviewed.", Passed: true},
+		{Name: "a cell of two lines", Gold: "a: yes\nb: no", Answer: "name,why,value\na,\"seen\nb: apart\",yes\nb,,no", Passed: true},
+		{Name: "numbered rows", Gold: "a: yes", Answer: "| # | Finding | Größe | Answer |\n|---|---|---|---|\n| 1 | a | 3 | yes |", Passed: true},
+		{Name: "a line against its table", Gold: "a: yes", Answer: "answer,name\nno,a\na: yes", Reason: `"a" is both`},
 		{Name: "agreeing duplicate", Gold: "a: yes", Answer: "a: yes\na: 1\na: true", Passed: true},
 		{
 			Name: "wrong and missing", Gold: gold, Answer: "lung nodule: no\ncount: 3\nside: left",

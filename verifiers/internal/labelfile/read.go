@@ -56,12 +56,10 @@ type statement struct {
 // ReadAnswers returns the value given for each of gold's names. Other lines, such
 // as a title or a header, are skipped: they can earn nothing.
 func ReadAnswers(text string, gold Gold) (map[string]string, error) {
-	statements := readTable(text, gold)
-	if len(statements) == 0 {
-		for line, item := range lenient.Lines(text) {
-			if name, value, ok := splitAnswer(item, gold); ok {
-				statements = append(statements, statement{line, name, value})
-			}
+	statements, inTable := readTable(text, gold)
+	for line, item := range lenient.Lines(text) {
+		if name, value, ok := splitAnswer(item, gold); ok && !inTable[line] {
+			statements = append(statements, statement{line, name, value})
 		}
 	}
 	answers := map[string]string{}

@@ -8,9 +8,11 @@ import (
 )
 
 // readTable reads a table whose first line says which column has the values, so
-// that columns may be many and in any order. It returns nothing for other text.
-func readTable(text string, gold Gold) []statement {
-	header := firstRow(text)
+// that columns may be many and in any order. It also returns the lines that
+// its statements take up, and nothing for other text.
+func readTable(text string, gold Gold) (statements []statement, taken map[int]bool) {
+	// A title such as "#" has nothing to be found by.
+	header := slices.DeleteFunc(firstRow(text), func(title string) bool { return !lenient.CanNameColumn(title) })
 	isName := func(field string) bool { return gold.Values[FoldName(field)] != "" }
 	valueAt := -1
 	for _, title := range [...]string{"label", "answer", "value"} {
@@ -19,22 +21,25 @@ func readTable(text string, gold Gold) []statement {
 		}
 	}
 	if valueAt < 0 || slices.ContainsFunc(header, isName) {
-		return nil
+		return nil, nil
 	}
-	var statements []statement
-	err := lenient.Table{Columns: header}.Read(text, func(line int, fields []string) error {
+	taken = map[int]bool{}
+	err := lenient.Table{Columns: header, SkipShortRows: true}.Read(text, func(line int, fields []string) error {
 		for i, field := range fields {
 			if i != valueAt && isName(field) {
 				statements = append(statements, statement{line, FoldName(field), foldValue(fields[valueAt])})
+				for within := range 1 + strings.Count(strings.Join(fields, ""), "\n") {
+					taken[line+within] = true
+				}
 				break
 			}
 		}
 		return nil
 	})
 	if err != nil {
-		return nil
+		return nil, nil
 	}
-	return statements
+	return statements, taken
 }
 
 // firstRow returns the folded fields of the first line, if they could be a header.

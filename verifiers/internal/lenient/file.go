@@ -7,7 +7,6 @@
 package lenient
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -20,9 +19,6 @@ const (
 	KiB = 1 << 10
 	MiB = 1 << 20
 )
-
-// ErrEmpty is wrapped by the error for a file that holds only space.
-var ErrEmpty = errors.New("is empty")
 
 // ReadFile returns a file's text, cleaned by [Decode]. It refuses a file that is
 // missing, a folder, empty, not text, or larger than limit bytes.
@@ -50,7 +46,7 @@ func ReadFile(folder fs.FS, name string, limit int64) (string, error) {
 		return "", fmt.Errorf("%s %w", name, err)
 	}
 	if strings.TrimSpace(text) == "" {
-		return "", fmt.Errorf("%s %w", name, ErrEmpty)
+		return "", fmt.Errorf("%s is empty", name)
 	}
 	return text, nil
 }

@@ -2,6 +2,7 @@ package lenient
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -19,6 +20,8 @@ type Table struct {
 	Columns []string
 	// HeaderOptional lets a file with no header give the columns in their order.
 	HeaderOptional bool
+	// SkipShortRows passes over a row that lacks a column, which is otherwise an error.
+	SkipShortRows bool
 }
 
 // Read calls row for each data row, with its line number and its fields in the
@@ -34,6 +37,9 @@ func (t Table) Read(text string, row func(line int, fields []string) error) erro
 	}
 	fields := make([]string, len(positions))
 	for rows.next() {
+		if t.SkipShortRows && len(rows.fields) <= slices.Max(positions) {
+			continue
+		}
 		for i, position := range positions {
 			if position >= len(rows.fields) {
 				return fmt.Errorf("line %d: %s has no value for the column %s", rows.line, Quote(rows.raw), t.Columns[i])
@@ -147,6 +153,11 @@ func sameName(field, column string) bool {
 		column = column[1:]
 	}
 	return trimPunctuation(column) == ""
+}
+
+// CanNameColumn reports whether a text may be one of a [Table]'s Columns.
+func CanNameColumn(text string) bool {
+	return trimPunctuation(text) != "" && sameName(text, text)
 }
 
 func trimPunctuation(name string) string {
