@@ -2,6 +2,7 @@
 package rubric
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/wardbench/wardbench/sdk/setting"
@@ -38,7 +39,7 @@ func Grade(in verifier.Input) (verifier.Verdict, error) {
 	if err := in.Settings.Decode(&s); err != nil {
 		return verifier.Verdict{}, err
 	}
-	if err := s.Open(in); err != nil {
+	if err := cmp.Or(s.Open(in), s.File.Check()); err != nil {
 		return verifier.Verdict{}, err
 	}
 	rubric, err := rubricFile.Gold(in.Gold)

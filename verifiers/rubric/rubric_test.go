@@ -40,6 +40,9 @@ func TestVotesAgainstTheThreshold(t *testing.T) {
 			t.Errorf("%+v gives %+v, %v", c, verdict, err)
 		}
 	}
+	if _, err := grade(t, `{"file": "/submission/answer.txt"}`, "40 mg", 5); err == nil {
+		t.Error("a file that no submission can have must be an error")
+	}
 	if _, err := grade(t, `{"min_votes": 6}`, "", 0); err == nil {
 		t.Error("a threshold that cannot be met must be an error, even on an empty submission")
 	}

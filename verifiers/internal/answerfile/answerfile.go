@@ -29,10 +29,18 @@ func Spec() setting.Spec {
 // Name is the setting's value.
 type Name string
 
+// Check refuses a name that no submitted file can have.
+func (n Name) Check() error {
+	if name := path.Clean(string(n)); !fs.ValidPath(name) || name == "." {
+		return fmt.Errorf("file is %q: give a path within the submission, such as %q", n, Default)
+	}
+	return nil
+}
+
 // Gold returns the text of gold's file. Its error is the spec's fault.
 func (n Name) Gold(gold fs.FS) (string, error) {
-	if name := path.Clean(string(n)); !fs.ValidPath(name) || name == "." {
-		return "", fmt.Errorf("file is %q: give a path within the submission, such as %q", n, Default)
+	if err := n.Check(); err != nil {
+		return "", err
 	}
 	text, err := n.Submitted(gold)
 	if err != nil {
