@@ -89,6 +89,11 @@ func parquetFiles(root string) (paths []string, err error) {
 			}
 		case !entry.IsDir() && strings.HasSuffix(name, ".parquet"):
 			paths = append(paths, filepath.Join(root, filepath.FromSlash(name)))
+		case entry.Type() == fs.ModeSymlink:
+			link := filepath.Join(root, filepath.FromSlash(name))
+			if target, err := os.Stat(link); err == nil && target.IsDir() {
+				return fmt.Errorf("%s is a link to a folder, whose files would be left out: put the folder itself there, or links to its files", link)
+			}
 		}
 		return nil
 	})

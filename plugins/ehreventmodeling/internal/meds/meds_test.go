@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -117,6 +118,16 @@ func TestRead(t *testing.T) {
 		if diff != "" {
 			t.Error(diff)
 		}
+	}
+}
+
+func TestLinkedFolderIsNotPassedOver(t *testing.T) {
+	dir := save(t, fixture(t))
+	if err := os.Symlink(t.TempDir(), filepath.Join(dir, "data", "more")); err != nil {
+		t.Fatal(err)
+	}
+	if _, _, err := read(t, dir, "labels"); err == nil || !strings.Contains(err.Error(), "more is a link to a folder") {
+		t.Errorf("got %v", err)
 	}
 }
 
