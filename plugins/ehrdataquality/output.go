@@ -1,18 +1,14 @@
 package ehrdataquality
 
 import (
-	"bufio"
-	"encoding/csv"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/klauspost/compress/gzip"
-
 	"github.com/wardbench/wardbench/plugins/internal/mimic"
+	"github.com/wardbench/wardbench/plugins/internal/table"
 	"github.com/wardbench/wardbench/sdk/category"
 	"github.com/wardbench/wardbench/verifiers/errorrows"
 )
@@ -27,10 +23,7 @@ type output struct {
 
 type tableFile struct {
 	table mimic.Table
-	file  *os.File
-	disk  *bufio.Writer
-	zip   *gzip.Writer
-	csv   *csv.Writer
+	out   *table.GzipWriter
 	lines uint64
 }
 
@@ -59,20 +52,15 @@ func newOutput(dir string, key category.Seed, tables []mimic.Table) (*output, er
 }
 
 func (o *output) create(path string, t mimic.Table) error {
-	const bufferBytes = 64 << 10
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	f := &tableFile{table: t, file: file, disk: bufio.NewWriterSize(file, bufferBytes)}
-	f.zip, _ = gzip.NewWriterLevel(f.disk, gzip.BestSpeed) // The level is valid.
-	f.csv = csv.NewWriter(bufio.NewWriterSize(f.zip, bufferBytes))
-	o.files = append(o.files, f)
 	header := []string{errorrows.IDColumn}
 	for _, column := range t.Columns() {
 		header = append(header, column.Name)
 	}
-	return f.csv.Write(header)
+	out, err := table.CreateGzip(path, header)
+	if err == nil {
+		o.files = append(o.files, &tableFile{table: t, out: out})
+	}
+	return err
 }
 
 func (o *output) write(record *mimic.Record) (rowIDs, error) {
@@ -88,7 +76,7 @@ func (o *output) write(record *mimic.Record) (rowIDs, error) {
 			for c := range columns {
 				cells[1+c] = o.pseudonyms.replace(columns[c].Kind, rows[i][c])
 			}
-			if err := f.csv.Write(cells); err != nil {
+			if err := f.out.Write(cells); err != nil {
 				return nil, fmt.Errorf("write %s: %w", fileName(f.table), err)
 			}
 		}
@@ -121,13 +109,9 @@ func (o *output) holds(row errorrows.Row) bool {
 	})
 }
 
-func (o *output) close() error {
-	var failures []error
+func (o *output) close() (err error) {
 	for _, f := range o.files {
-		f.csv.Flush()
-		if err := errors.Join(f.csv.Error(), f.zip.Close(), f.disk.Flush(), f.file.Close()); err != nil {
-			failures = append(failures, fmt.Errorf("write %s: %w", fileName(f.table), err))
-		}
+		err = errors.Join(err, f.out.Close())
 	}
-	return errors.Join(failures...)
+	return err
 }

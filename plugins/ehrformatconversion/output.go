@@ -1,15 +1,11 @@
 package ehrformatconversion
 
 import (
-	"bufio"
-	"encoding/csv"
 	"errors"
-	"os"
 	"path/filepath"
 
-	"github.com/klauspost/compress/gzip"
-
 	"github.com/wardbench/wardbench/plugins/internal/mimic"
+	"github.com/wardbench/wardbench/plugins/internal/table"
 )
 
 const splitsTable = "splits"
@@ -19,18 +15,11 @@ type output struct {
 	dir    string
 	names  *pseudonyms
 	tables []mimic.Table
-	files  map[string]*csvFile
-}
-
-type csvFile struct {
-	*csv.Writer
-	zip  *gzip.Writer
-	disk *bufio.Writer
-	file *os.File
+	files  map[string]*table.GzipWriter
 }
 
 func newOutput(dir string, tables []mimic.Table, names *pseudonyms) (*output, error) {
-	o := &output{dir: dir, names: names, tables: tables, files: map[string]*csvFile{}}
+	o := &output{dir: dir, names: names, tables: tables, files: map[string]*table.GzipWriter{}}
 	err := o.create(splitsTable, []string{"subject_id", "split"})
 	for _, t := range tables {
 		var header []string
@@ -47,17 +36,12 @@ func newOutput(dir string, tables []mimic.Table, names *pseudonyms) (*output, er
 	return o, nil
 }
 
-func (o *output) create(table string, header []string) error {
-	const bufferBytes = 64 << 10
-	file, err := os.Create(filepath.Join(o.dir, table+".csv.gz"))
-	if err != nil {
-		return err
+func (o *output) create(name string, header []string) error {
+	file, err := table.CreateGzip(filepath.Join(o.dir, name+".csv.gz"), header)
+	if err == nil {
+		o.files[name] = file
 	}
-	f := &csvFile{file: file, disk: bufio.NewWriterSize(file, bufferBytes)}
-	f.zip, _ = gzip.NewWriterLevel(f.disk, gzip.BestSpeed) // The level is valid.
-	f.Writer = csv.NewWriter(bufio.NewWriterSize(f.zip, bufferBytes))
-	o.files[table] = f
-	return f.Write(header)
+	return err
 }
 
 func (o *output) write(record *mimic.Record, split string) error {
@@ -84,8 +68,7 @@ func (o *output) write(record *mimic.Record, split string) error {
 
 func (o *output) close() (err error) {
 	for _, f := range o.files {
-		f.Flush()
-		err = errors.Join(err, f.Error(), f.zip.Close(), f.disk.Flush(), f.file.Close())
+		err = errors.Join(err, f.Close())
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 // Package table streams the rows of a CSV file as people really save one:
 // gzipped or not, in UTF-8, UTF-16 or Windows-1252, with commas, semicolons,
-// tabs or bars, and with title, comment and blank rows around the data.
+// tabs or bars, and with title, comment and blank rows around the data. It also writes
+// the gzipped CSV that tasks give as input.
 //
 // A file may be of any size. A row may hold up to [MaxRowBytes], and the header
 // must lie within the first [HeaderWindow] bytes.
