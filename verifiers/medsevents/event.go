@@ -1,6 +1,7 @@
 package medsevents
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"time"
@@ -69,18 +70,11 @@ func (r record) compare(other record) int {
 	case r == other:
 		return 0
 	case r.time != other.time:
-		return sign(r.time < other.time)
+		return cmp.Compare(r.time, other.time)
 	case r.code != other.code:
-		return sign(r.code < other.code)
+		return cmp.Compare(r.code, other.code)
 	case r.number != other.number:
-		return sign(r.number < other.number)
+		return cmp.Compare(r.number, other.number)
 	}
-	return sign(r.text < other.text)
-}
-
-func sign(less bool) int {
-	if less {
-		return -1
-	}
-	return 1
+	return cmp.Compare(r.text, other.text)
 }

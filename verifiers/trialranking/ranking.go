@@ -9,7 +9,7 @@ import (
 // readRanking returns the pool's ids in the order of their first mention, and
 // the lines that have none.
 //
-// A line of nothing but ids gives them all. Any other gives its first, so that a
+// A line gives all its ids, or only the first if another word follows that, so that a
 // path, a score or a remark about another trial neither adds nor hides one.
 func readRanking(text string, pool []string) (ranking, strays []string) {
 	byUpper := make(map[string]string, len(pool))
