@@ -45,6 +45,13 @@ func TestOrdersReadBackAsMeant(t *testing.T) {
 			}
 			got := *read(t, entry.Medication(drug.Term, d)).Medication
 			want := order.Medication{Drug: drug.ID, Dose: d.Dose, Least: d.Dose, Daily: got.Daily, Repeats: d.TimesDaily > 0, Route: route, Over: d.Over, Hourly: got.Hourly}
+			var hourly float64
+			if route != catalog.Oral && d.Over > 0 {
+				hourly = d.Dose / d.Over.Hours()
+			}
+			if off := got.Hourly - hourly; off*off > 1e-9 {
+				t.Errorf("%+v runs at %g an hour, want %g", d, got.Hourly, hourly)
+			}
 			if off := got.Daily - d.Dose*float64(max(d.TimesDaily, 1)); got != want || off*off > 1e-9 {
 				t.Errorf("%+v reads as %+v", d, got)
 			}
