@@ -28,9 +28,11 @@ type list[T entry] struct {
 }
 
 // lazyList builds a list at its first use, since every verifier starts this package.
-func lazyList[T entry](entries func() []T) func() *list[T] {
+// Lookalikes are phrases that hold an entry's name and do not mean it.
+func lazyList[T entry](entries func() []T, lookalikes ...string) func() *list[T] {
 	return sync.OnceValue(func() *list[T] {
 		l := &list[T]{all: entries(), byID: map[ID]*T{}, byCode: map[Code]*T{}}
+		l.names.add("", lookalikes...)
 		for i, e := range l.all {
 			t := e.term()
 			l.byID[t.ID] = &l.all[i]
@@ -48,11 +50,12 @@ func (t Term) names() []string {
 }
 
 var (
-	analyteList     = lazyList(allAnalytes)
-	testList        = lazyList(allTests)
-	drugList        = lazyList(allDrugs)
+	analyteList = lazyList(allAnalytes)
+	testList    = lazyList(allTests)
+	drugList    = lazyList(allDrugs, "insulin lispro", "insulin aspart", "insulin detemir", "insulin degludec", "NPH insulin", "insulin NPH",
+		"half normal saline", "hypertonic saline", "oxycodone acetaminophen", "hydrocodone acetaminophen")
 	referralList    = lazyList(allReferrals)
-	diagnosisList   = lazyList(allDiagnoses)
+	diagnosisList   = lazyList(allDiagnoses, "non-hemolyzed", "non-hemolysed")
 	interactionList = sync.OnceValue(allInteractions)
 )
 

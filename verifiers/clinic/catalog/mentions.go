@@ -22,27 +22,6 @@ var (
 			"is tolerated|was tolerated|is fine")
 	})
 
-	// drugNames also has drugs outside the catalog whose names hold one that is in it.
-	drugNames = sync.OnceValue(func() *lexicon[ID] {
-		l := &lexicon[ID]{}
-		l.add("", "insulin lispro", "insulin aspart", "insulin detemir", "insulin degludec", "NPH insulin", "insulin NPH",
-			"half normal saline", "hypertonic saline", "oxycodone acetaminophen", "hydrocodone acetaminophen")
-		for _, drug := range Drugs() {
-			l.add(drug.ID, drug.names()...)
-		}
-		return l
-	})
-
-	// diagnosisNames also has phrases that hold a diagnosis's name and mean the opposite.
-	diagnosisNames = sync.OnceValue(func() *lexicon[ID] {
-		l := &lexicon[ID]{}
-		l.add("", "non-hemolyzed", "non-hemolysed")
-		for _, diagnosis := range Diagnoses() {
-			l.add(diagnosis.ID, diagnosis.names()...)
-		}
-		return l
-	})
-
 	allergens = sync.OnceValue(func() *lexicon[Class] {
 		l := &lexicon[Class]{}
 		for _, drug := range Drugs() {
@@ -68,7 +47,7 @@ var (
 // DiagnosesIn lists the diagnoses that a text names, but for those that it denies
 // and those that another of them implies.
 func DiagnosesIn(text string) []ID {
-	found := diagnosisNames().find(text, findingCues())
+	found := diagnosisList().names.find(text, findingCues())
 	var broader []ID
 	for _, id := range found {
 		broader = append(broader, DiagnosisOf(id).Implies...)
@@ -80,7 +59,7 @@ func DiagnosesIn(text string) []ID {
 // another drug is given, as in "potassium chloride in normal saline", is left out.
 func DrugsIn(text string) []ID {
 	w := words(text)
-	names := drugNames()
+	names := &drugList().names
 	found := names.find(text, orderCues())
 	for i, word := range w {
 		if word != "in" || len(found) < 2 {
